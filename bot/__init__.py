@@ -1,0 +1,1 @@
+"""The platform-neutral bot: configuration, the live pipeline, tagging, access rules and commands."""

@@ -1,0 +1,13 @@
+"""The one way that this package compiles a function with Numba."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from numba import njit
+
+F = TypeVar("F", bound=Callable[..., object])
+
+
+def compiled(function: F) -> F:
+    """Compile on first use and keep the machine code on disk."""
+    return cast(F, njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function))

@@ -1,0 +1,85 @@
+"""The one message-at-a-time path that live use, prediction and validation share."""
+
+from collections import OrderedDict, deque
+from collections.abc import Container, Iterable, Iterator
+
+from disentangler.messages import Anchor, Assignment, Message
+from disentangler.scoring import OPENS, Model
+
+REMEMBERED = 2000
+"""How many recent messages a native reply finds without the caller's help."""
+
+
+class Disentangler:
+    """Separates one channel's messages into conversations as they arrive, in bounded memory.
+
+    To carry on after a restart, an edit, a deletion or a correction, build a new one from `history`, the
+    channel's last `model.history` messages with their conversations, oldest first, and `last_conversation`,
+    the highest number that the channel has ever used.
+    """
+
+    def __init__(
+        self, model: Model, history: Iterable[tuple[Message, int]] = (), last_conversation: int = 0
+    ) -> None:
+        self.last_conversation = last_conversation
+        self._scorer = model.scorer()
+        self._ids: deque[str] = deque(maxlen=model.history)
+        self._anchors: OrderedDict[str, Anchor] = OrderedDict()
+        for message, conversation in history:
+            self._scorer.read(message)
+            self._place(message, conversation)
+            self.last_conversation = max(self.last_conversation, conversation)
+
+    def assign(self, message: Message, anchor: Anchor | None = None) -> Assignment:
+        """Place the channel's next message.
+
+        A caller that stores messages passes the `anchor` of a native reply, so that the reply decides however
+        old its parent is. A reply to a message that nobody knows opens a conversation.
+        """
+        self._scorer.read(message)
+        if message.reply_to is None:
+            conversation, back, confidence = self._scorer.choose()
+            if conversation == OPENS:
+                assignment = Assignment(self._open(), None, confidence)
+            else:
+                assignment = Assignment(conversation, self._ids[-back], confidence)
+        elif anchor := anchor or self._anchors.get(message.reply_to):
+            assignment = Assignment(anchor.conversation, anchor.id, 1.0, native=True)
+        else:
+            assignment = Assignment(self._open(), None, 1.0, native=True)
+        self._place(message, assignment.conversation)
+        return assignment
+
+    def _open(self) -> int:
+        self.last_conversation += 1
+        return self.last_conversation
+
+    def _place(self, message: Message, conversation: int) -> None:
+        self._scorer.place(conversation)
+        self._ids.append(message.id)
+        anchors = self._anchors
+        anchors[message.id] = anchor = Anchor(message.id, conversation)
+        if message.reply_to is not None:
+            anchors.setdefault(message.reply_to, anchor)
+        while len(anchors) > REMEMBERED:
+            anchors.popitem(last=False)
+
+
+def predict(
+    model: Model, messages: Iterable[Message], replied_to: Container[str] | None = None
+) -> Iterator[tuple[Message, Assignment]]:
+    """Assign one channel's messages, given in time order, lazily.
+
+    Every id is remembered, for a native reply may come at any distance. To save that memory pass
+    `replied_to`, the ids that some message replies to.
+    """
+    engine = Disentangler(model)
+    anchors: dict[str | None, Anchor] = {}
+    for message in messages:
+        anchor = anchors.get(message.reply_to)
+        assignment = engine.assign(message, anchor)
+        if message.reply_to is not None and anchor is None:
+            anchors[message.reply_to] = Anchor(message.id, assignment.conversation)
+        if replied_to is None or message.id in replied_to:
+            anchors[message.id] = Anchor(message.id, assignment.conversation)
+        yield message, assignment

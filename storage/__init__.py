@@ -1,0 +1,1 @@
+"""SQLite persistence: schema, migrations, queries and full-text search."""
