@@ -72,7 +72,7 @@ def train(
         raise UnbraidError(f"The {name} model has nothing to learn. Choose another kind with --model.")
     if start is not None and not (base and recipe.adaptable and base.header.kind == name):
         raise UnbraidError(
-            f"A {name} model cannot be adapted from {start}. Adapt standard or semantic, and leave --model out."
+            f"A {name} model cannot be adapted from {start}. Adapt standard or semantic, without --model."
         )
     if not any(transcript.conversations for transcript in transcripts):
         raise UnbraidError("The input has no conversation labels. Label it, or try --labels threads.")
@@ -86,7 +86,7 @@ def _path(model: str | Path) -> Path | None:
         return shipped if shipped.exists() else None
     if not Path(model).is_file():
         raise UnbraidError(
-            f"{model}: no such model. Give one of {', '.join(MODEL_NAMES)}, or a file that `unbraid train` wrote."
+            f"{model}: no such model. Give one of {', '.join(MODEL_NAMES)}, or a file from `unbraid train`."
         )
     return Path(model)
 

@@ -56,7 +56,7 @@ def read_model_file(path: Path) -> ModelFile:
             header = msgspec.json.decode(archive.read(_HEADER), type=Header)
             if header.format_version > FORMAT_VERSION:
                 raise UnbraidError(
-                    f"{path}: model format {header.format_version} is newer than this program. Upgrade Unbraid."
+                    f"{path}: model format {header.format_version} is from a later release. Upgrade Unbraid."
                 )
             arrays = {
                 name.removesuffix(".npy"): np.load(BytesIO(archive.read(name)), allow_pickle=False)
