@@ -1,0 +1,1 @@
+"""Each command, written once for every platform and the command line."""
