@@ -1,0 +1,83 @@
+"""What readers produce and writers take."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from disentangler import Assignment, Message
+
+
+class Channel(Struct, frozen=True):
+    id: str
+    name: str
+    platform: str = ""
+    server: str = ""
+    """The id of the Discord server or Slack workspace, where the source has one."""
+    server_name: str = ""
+    private: bool = False
+    file: str = ""
+    """The file outside which its ids mean nothing. Empty for a platform's ids, which join across files."""
+
+
+class Row(Struct, gc=False, array_like=True):
+    """A message with its labels, be they gold or predicted."""
+
+    message: Message
+    conversation: int | str | None = None
+    links: tuple[str, ...] = ()
+    """Its parents, oldest first. A link to itself opens a conversation."""
+    confidence: float | None = None
+    edited: float = 0.0
+    """When it was last edited, which tells the newest of several copies."""
+
+    @classmethod
+    def assigned(cls, message: Message, assignment: Assignment) -> "Row":
+        return cls(
+            message, assignment.conversation, (assignment.parent or message.id,), assignment.confidence
+        )
+
+    @property
+    def parent(self) -> str | None:
+        for link in reversed(self.links):
+            if link != self.message.id:
+                return link
+        return None
+
+
+Batch = tuple[Channel, list[Row]]
+"""Some of a channel's rows, in the order of the file."""
+
+Labels = Literal["file", "threads"]
+DateOrder = Literal["dmy", "mdy"]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    channels: tuple[str, ...] = ()
+    """Names or ids to keep; all if empty."""
+    since: datetime | None = None
+    until: datetime | None = None
+    """Exclusive."""
+    private: bool = False
+    """Also read the private channels and direct messages of a Slack export."""
+    labels: Labels = "file"
+    """With `threads`, each thread is a gold conversation, and the messages no longer show it."""
+    encoding: str | None = None
+    date_order: DateOrder | None = None
+
+    def wants(self, channel: Channel) -> bool:
+        named = {channel.id.casefold(), channel.name.casefold()}
+        return not self.channels or any(name.lstrip("#").casefold() in named for name in self.channels)
+
+
+class Problem(Struct, frozen=True):
+    """One line for the user. A failure means that something in the input was not read."""
+
+    text: str
+    failure: bool = True
+
+
+Report = Callable[[Problem], None]

@@ -1,0 +1,149 @@
+"""Gathers rows by channel, on disk once they are many, and gives each channel back in time order."""
+
+import tempfile
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from itertools import chain, pairwise
+from operator import attrgetter
+from pathlib import Path
+
+import msgspec
+
+from adapters.exports.records import Channel, Row
+from disentangler import Message
+
+HELD = 250_000
+"""How many rows stay in memory before they go to disk."""
+HELD_CHARACTERS = 30_000_000
+PAGE = 4000
+
+_time = attrgetter("message.timestamp")
+_text = attrgetter("message.text")
+_ROWS = msgspec.msgpack.Decoder(list[Row])
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """Rows that stood together in a file: themselves, packed, or a path, offset and length."""
+
+    content: list[Row] | bytes | tuple[Path, int, int]
+    count: int
+    earliest: datetime
+    latest: datetime
+    descending: bool
+
+    @classmethod
+    def of(cls, rows: list[Row]) -> "Page":
+        times = list(map(_time, rows))
+        descending = times[0] >= times[-1] and times == sorted(times, reverse=True)
+        return cls(rows, len(rows), min(times), max(times), descending)
+
+    def rows(self) -> list[Row]:
+        return self.content if isinstance(self.content, list) else _ROWS.decode(self.packed())
+
+    def packed(self) -> bytes:
+        if isinstance(self.content, tuple):
+            path, offset, length = self.content
+            with path.open("rb") as file:
+                file.seek(offset)
+                return file.read(length)
+        return self.content if isinstance(self.content, bytes) else msgspec.msgpack.encode(self.content)
+
+
+@dataclass
+class Feed:
+    """One channel. Its rows come in time order, each once, and can be walked many times."""
+
+    channel: Channel
+    pages: list[Page] = field(default_factory=list)
+
+    @property
+    def count(self) -> int:
+        """How many rows were read, duplicates included."""
+        return sum(page.count for page in self.pages)
+
+    def rows(self) -> Iterator[Row]:
+        return chain.from_iterable(self._sorted())
+
+    def messages(self) -> Iterator[Message]:
+        return map(attrgetter("message"), self.rows())
+
+    def replied_to(self) -> set[str]:
+        """For `disentangler.predict`, which then need not remember every id."""
+        return {parent for page in self.pages for row in page.rows() if (parent := row.message.reply_to)}
+
+    def portable(self) -> "Feed":
+        """A copy that another machine can read."""
+        return Feed(self.channel, [replace(page, content=page.packed()) for page in self.pages])
+
+    def _sorted(self) -> Iterator[list[Row]]:
+        # In a file that runs newest first, messages of the same second or minute do so too.
+        backwards = self._newest_first()
+        pages = sorted(self.pages[::-1] if backwards else self.pages, key=attrgetter("earliest"))
+        pending: list[Row] = []
+        carried = 0
+        for page, following in zip(pages, [*pages[1:], None], strict=False):
+            pending += reversed(page.rows()) if backwards else page.rows()
+            if following and len(pending) < 2 * carried:
+                continue  # Sorting what was carried over for every small page would take quadratic time.
+            pending.sort(key=_time)
+            cut = bisect_left(pending, following.earliest, key=_time) if following else len(pending)
+            ready, pending = pending[:cut], pending[cut:]
+            carried = len(pending)
+            yield self._distinct(ready)
+
+    def _newest_first(self) -> bool:
+        pages = self.pages
+        return (
+            bool(pages)
+            and pages[0].latest > pages[-1].earliest
+            and all(page.descending for page in pages)
+            and all(a.earliest >= b.latest for a, b in pairwise(pages))
+        )
+
+    def _distinct(self, rows: list[Row]) -> list[Row]:
+        if len(set(map(_time, rows))) == len(rows):
+            return rows
+        if not self.channel.file:
+            # A platform's ids rise with time, whichever files they came from.
+            rows.sort(
+                key=lambda row: (row.message.timestamp, len(row.message.id), row.message.id, row.edited)
+            )
+        return list({(row.message.id, row.message.timestamp): row for row in rows}.values())
+
+
+class Spool:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._pages: defaultdict[Channel, list[Page]] = defaultdict(list)
+        self._held: defaultdict[Channel, list[Row]] = defaultdict(list)
+        self._rows = self._characters = 0
+
+    def add(self, channel: Channel, rows: list[Row]) -> None:
+        self._pages.setdefault(channel, [])
+        self._held[channel] += rows
+        self._rows += len(rows)
+        self._characters += sum(map(len, map(_text, rows)))
+        if self._rows > HELD or self._characters > HELD_CHARACTERS:
+            self.spill()
+
+    def spill(self) -> None:
+        with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
+            for channel, page in self._drain():
+                place = Path(file.name), file.tell(), file.write(page.packed())
+                self._pages[channel].append(replace(page, content=place))
+
+    def feeds(self) -> list[Feed]:
+        for channel, page in self._drain():
+            self._pages[channel].append(page)
+        return [Feed(channel, pages) for channel, pages in self._pages.items()]
+
+    def _drain(self) -> Iterator[tuple[Channel, Page]]:
+        held, self._held = self._held, defaultdict(list)
+        self._rows = self._characters = 0
+        for channel, rows in held.items():
+            for start in range(0, len(rows), PAGE):
+                yield channel, Page.of(rows[start : start + PAGE])
