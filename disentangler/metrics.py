@@ -35,7 +35,8 @@ class Overlap:
         self.messages = len(self._gold)
         self.gold_sizes, self.found_sizes = np.bincount(self._gold), np.bincount(self._found)
         # The contingency table is sparse: a cell for each two conversations that share a message.
-        cells, self._shared = np.unique(self._gold * self.messages + self._found, return_counts=True)
+        cells, self._cell_of = np.unique(self._gold * self.messages + self._found, return_inverse=True)
+        self._shared = np.bincount(self._cell_of)
         self._rows, self._columns = np.divmod(cells, self.messages)
         self._row_sizes, self._column_sizes = self.gold_sizes[self._rows], self.found_sizes[self._columns]
 
@@ -55,16 +56,28 @@ class Overlap:
 
     def one_to_one(self) -> float:
         """The share of messages kept by the best pairing of gold with found conversations."""
+        return percent(self._shared[self._best_cells()].sum(), self.messages)
+
+    def matched(self) -> NDArray[np.bool_]:
+        """For each message, whether that pairing keeps it."""
+        return np.isin(self._cell_of, self._best_cells())
+
+    def _best_cells(self) -> NDArray[np.int64]:
         from scipy.optimize import linprog
         from scipy.sparse import coo_array
 
+        cells = np.argsort(-self._shared, kind="stable")
+        for own, other in ((self._rows, self._columns), (self._columns, self._rows)):
+            # Of a conversation's partners that overlap nothing else, only the largest can matter.
+            alone = np.flatnonzero(np.bincount(other[cells])[other[cells]] == 1)
+            largest = np.unique(own[cells[alone]], return_index=True)[1]
+            cells = np.delete(cells, np.delete(alone, largest))
         # SciPy's assignment solvers take quadratic time in the number of conversations. As a linear programme
-        # the matching stays sparse, and its optimum is a whole number because the graph is bipartite.
-        cells = np.arange(len(self._shared))
-        ends = np.concatenate([self._rows, len(self.gold_sizes) + self._columns])
-        uses = coo_array((np.ones(len(ends)), (ends, np.tile(cells, 2))))
-        best = linprog(-self._shared, A_ub=uses, b_ub=np.ones(uses.shape[0]), bounds=(0, 1))
-        return percent(round(-best.fun), self.messages)
+        # the matching stays sparse, and simplex ends on whole numbers because the graph is bipartite.
+        ends = np.concatenate([self._rows[cells], len(self.gold_sizes) + self._columns[cells]])
+        uses = coo_array((np.ones(len(ends)), (ends, np.tile(np.arange(len(cells)), 2))))
+        best = linprog(-self._shared[cells], uses, np.ones(uses.shape[0]), bounds=(0, 1), method="highs-ds")
+        return cells[np.flatnonzero(best.x > 0.5)]
 
     def shen_f(self) -> float:
         """Each gold conversation's best F against any found one, weighted by its size."""

@@ -5,7 +5,7 @@ others are read as context but not scored.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import compress, islice
 from time import perf_counter
 from typing import Protocol, runtime_checkable
 
@@ -190,6 +190,16 @@ def score(transcripts: Sequence[Transcript], assignments: Assignments) -> Scores
         confident_share=percent(len(confident), judged) if judged else None,
         confident_accuracy=percent(sum(confident), len(confident)) if confident else None,
     )
+
+
+def match_conversations(transcript: Transcript, assignments: Sequence[Assignment]) -> dict[int, str]:
+    """The gold label that one-to-one pairs with each found conversation, for those that have one."""
+    labelled = list(_judge(transcript, assignments))
+    if not labelled:
+        return {}
+    gold = [transcript.conversations[message_id] for message_id, _, _ in labelled]
+    found = [assignment.conversation for _, assignment, _ in labelled]
+    return dict(compress(zip(found, gold, strict=True), Overlap(gold, found).matched()))
 
 
 def _judge(
