@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 import msgspec
@@ -20,9 +20,9 @@ _SCALAR = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[^\s,:\]}"\[{]++(?=[\s,\]}])')
 _ESCAPE = re.compile(rb'\\["\\]')
 
 
-@cache
-def _decoder(schema: Any) -> "msgspec.json.Decoder[Any]":
-    return msgspec.json.Decoder(schema, strict=False)
+_decoder: Callable[[Any], "msgspec.json.Decoder[Any]"] = lru_cache(64)(
+    partial(msgspec.json.Decoder, strict=False)
+)
 
 
 def decode(data: bytes | str, schema: type[T]) -> T:
@@ -58,7 +58,7 @@ class JsonStream:
         self._chunks = reading.chunks()
         self._data = b""
         self._at = 0
-        self._lines_dropped = 0
+        self._lines_dropped = self._bytes_dropped = 0
 
     def peek(self) -> bytes:
         """The next character that is not white space; empty at the end."""
@@ -86,7 +86,11 @@ class JsonStream:
         return value
 
     def skip(self) -> None:
-        self._at = self._value_end()
+        if self.peek() == b"[":  # An array can be of any length.
+            for _ in self.elements():
+                self._at = int(self._ends(1024, MAX_HEADER)[-1]) if self.peek() == b"{" else self._value_end()
+        else:
+            self._at = self._value_end()
 
     def batches(self, schema: type[T]) -> Iterator[list[T]]:
         """The objects of an array. One that does not fit `schema` is reported and left out."""
@@ -172,12 +176,13 @@ class JsonStream:
                 break
         if pieces:
             self._lines_dropped += self._data.count(b"\n", 0, self._at)
+            self._bytes_dropped += self._at
             self._data, self._at = b"".join([self._data[self._at :], *pieces]), 0
         return bool(pieces)
 
     def _where(self) -> str:
         line = self._lines_dropped + self._data.count(b"\n", 0, self._at) + 1
-        return f"line {line}"
+        return f"line {line} (byte {self._bytes_dropped + self._at:,})"
 
     def _malformed(self, cause: object) -> BadInput:
         return BadInput(f"bad JSON at {self._where()} ({cause}). Mend it or export it again.")

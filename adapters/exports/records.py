@@ -1,6 +1,6 @@
 """What readers produce and writers take."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -21,6 +21,9 @@ class Channel(Struct, frozen=True):
     file: str = ""
     """The file outside which its ids mean nothing. Empty for a platform's ids, which join across files."""
 
+    def answers_to(self, name: str) -> bool:
+        return name.lstrip("#").casefold() in (self.id.casefold(), self.name.lstrip("#").casefold())
+
 
 class Row(Struct, gc=False, array_like=True):
     """A message with its labels, be they gold or predicted."""
@@ -36,7 +39,10 @@ class Row(Struct, gc=False, array_like=True):
     @classmethod
     def assigned(cls, message: Message, assignment: Assignment) -> "Row":
         return cls(
-            message, assignment.conversation, (assignment.parent or message.id,), assignment.confidence
+            message,
+            assignment.conversation,
+            (assignment.parent or message.id,),
+            round(assignment.confidence, 4),
         )
 
     @property
@@ -49,6 +55,9 @@ class Row(Struct, gc=False, array_like=True):
 
 Batch = tuple[Channel, list[Row]]
 """Some of a channel's rows, in the order of the file."""
+
+Channels = Iterable[tuple[Channel, Iterable[Row]]]
+"""What a writer takes: each channel once, with all its rows in time order."""
 
 Labels = Literal["file", "threads"]
 DateOrder = Literal["dmy", "mdy"]
@@ -67,10 +76,6 @@ class ReadOptions:
     """With `threads`, each thread is a gold conversation, and the messages no longer show it."""
     encoding: str | None = None
     date_order: DateOrder | None = None
-
-    def wants(self, channel: Channel) -> bool:
-        named = {channel.id.casefold(), channel.name.casefold()}
-        return not self.channels or any(name.lstrip("#").casefold() in named for name in self.channels)
 
 
 class Problem(Struct, frozen=True):

@@ -32,6 +32,10 @@ class Profile(Struct, gc=False):
     def shown(self) -> str:
         return self.display_name or self.real_name or self.name or ""
 
+    @property
+    def aliases(self) -> list[str]:
+        return [name for name in (self.display_name, self.real_name, self.name) if name]
+
 
 class SlackUser(Profile):
     """An entry of users.json, or the `user` that users.info returns."""
@@ -43,6 +47,10 @@ class SlackUser(Profile):
     @property
     def shown(self) -> str:
         return (self.profile and self.profile.shown) or self.real_name or self.name or ""
+
+    @property
+    def aliases(self) -> list[str]:
+        return super().aliases + (self.profile.aliases if self.profile else [])
 
 
 class Comment(Struct, gc=False):
@@ -135,10 +143,19 @@ def slack_text(markup: str, name_of: NameOf) -> tuple[str, tuple[str, ...]]:
     return text, mentions
 
 
+def without_tokens(text: str) -> str:
+    """The links to files in an export can carry a token that opens every file of the workspace."""
+    return _TOKEN.sub("", text)
+
+
+def escape(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
 def resolve_markup(markup: str, name_of: NameOf) -> tuple[str, tuple[str, ...]]:
     """As `slack_text`, for sources that use Slack's angle brackets but do not escape."""
     if "xox" in markup:
-        markup = _TOKEN.sub("", markup)
+        markup = without_tokens(markup)
     if "<" not in markup:
         return markup, ()
     mentions: dict[str, None] = {}
@@ -172,7 +189,7 @@ def _block_markup(node: object) -> Iterator[str]:
             case "emoji", _:
                 yield f":{node.get('name')}:"
             case "text", str(text):
-                yield text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+                yield escape(text)
             case _, str(text):
                 yield text
             case _:

@@ -13,11 +13,12 @@ from pathlib import Path
 import msgspec
 
 from adapters.exports.records import Channel, Row
+from adapters.exports.threads import label_by_threads
 from disentangler import Message
 
-HELD = 250_000
-"""How many rows stay in memory before they go to disk."""
-HELD_CHARACTERS = 30_000_000
+HELD_BYTES = 100 << 20
+"""About how much memory rows take before they go to disk."""
+_ROW_BYTES = 400
 PAGE = 4000
 
 _time = attrgetter("message.timestamp")
@@ -59,6 +60,7 @@ class Feed:
 
     channel: Channel
     pages: list[Page] = field(default_factory=list)
+    threads_as_labels: bool = False
 
     @property
     def count(self) -> int:
@@ -66,7 +68,8 @@ class Feed:
         return sum(page.count for page in self.pages)
 
     def rows(self) -> Iterator[Row]:
-        return chain.from_iterable(self._sorted())
+        rows = chain.from_iterable(self._sorted())
+        return label_by_threads(self.channel, rows, self.replied_to()) if self.threads_as_labels else rows
 
     def messages(self) -> Iterator[Message]:
         return map(attrgetter("message"), self.rows())
@@ -77,7 +80,7 @@ class Feed:
 
     def portable(self) -> "Feed":
         """A copy that another machine can read."""
-        return Feed(self.channel, [replace(page, content=page.packed()) for page in self.pages])
+        return replace(self, pages=[replace(page, content=page.packed()) for page in self.pages])
 
     def _sorted(self) -> Iterator[list[Row]]:
         # In a file that runs newest first, messages of the same second or minute do so too.
@@ -107,43 +110,51 @@ class Feed:
     def _distinct(self, rows: list[Row]) -> list[Row]:
         if len(set(map(_time, rows))) == len(rows):
             return rows
-        if not self.channel.file:
-            # A platform's ids rise with time, whichever files they came from.
-            rows.sort(
-                key=lambda row: (row.message.timestamp, len(row.message.id), row.message.id, row.edited)
-            )
-        return list({(row.message.id, row.message.timestamp): row for row in rows}.values())
+        if self.channel.file:
+            return list({row.message: row for row in rows}.values())
+        # A platform's ids rise with time, whichever files they came from.
+        rows.sort(key=lambda row: (row.message.timestamp, len(row.message.id), row.message.id, row.edited))
+        return list({row.message.id: row for row in rows}.values())
+
+
+def spilled(feeds: list[Feed], folder: Path) -> list[Feed]:
+    """The same feeds with all their pages on disk."""
+    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+        path = Path(file.name)
+
+        def stored(page: Page) -> Page:
+            if isinstance(page.content, tuple):
+                return page
+            return replace(page, content=(path, file.tell(), file.write(page.packed())))
+
+        return [replace(feed, pages=list(map(stored, feed.pages))) for feed in feeds]
 
 
 class Spool:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._pages: defaultdict[Channel, list[Page]] = defaultdict(list)
+        self._pages: dict[Channel, list[Page]] = {}
         self._held: defaultdict[Channel, list[Row]] = defaultdict(list)
-        self._rows = self._characters = 0
+        self._weight = 0
 
     def add(self, channel: Channel, rows: list[Row]) -> None:
         self._pages.setdefault(channel, [])
         self._held[channel] += rows
-        self._rows += len(rows)
-        self._characters += sum(map(len, map(_text, rows)))
-        if self._rows > HELD or self._characters > HELD_CHARACTERS:
-            self.spill()
-
-    def spill(self) -> None:
-        with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
-            for channel, page in self._drain():
-                place = Path(file.name), file.tell(), file.write(page.packed())
-                self._pages[channel].append(replace(page, content=place))
+        self._weight += _ROW_BYTES * len(rows) + sum(map(len, map(_text, rows)))
+        if self._weight > HELD_BYTES:
+            self._keep(spilled(self._drain(), self._folder))
 
     def feeds(self) -> list[Feed]:
-        for channel, page in self._drain():
-            self._pages[channel].append(page)
+        self._keep(self._drain())
         return [Feed(channel, pages) for channel, pages in self._pages.items()]
 
-    def _drain(self) -> Iterator[tuple[Channel, Page]]:
-        held, self._held = self._held, defaultdict(list)
-        self._rows = self._characters = 0
-        for channel, rows in held.items():
-            for start in range(0, len(rows), PAGE):
-                yield channel, Page.of(rows[start : start + PAGE])
+    def _keep(self, feeds: list[Feed]) -> None:
+        for feed in feeds:
+            self._pages[feed.channel] += feed.pages
+
+    def _drain(self) -> list[Feed]:
+        held, self._held, self._weight = self._held, defaultdict(list), 0
+        return [
+            Feed(channel, [Page.of(rows[start : start + PAGE]) for start in range(0, len(rows), PAGE)])
+            for channel, rows in held.items()
+        ]

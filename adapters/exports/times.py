@@ -10,14 +10,14 @@ from adapters.exports.sources import BadInput
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
-_NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./-])(\d\d?)\2\d{2,4}\b")
+NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./-])(\d\d?)\2\d{2,4}\b")
 _ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
 
 
 def date_order(values: Iterable[str]) -> DateOrder | None:
     """The order of day and month, if one of these dates shows it."""
     for value in values:
-        if match := _NUMERIC_DATE.search(value):
+        if match := NUMERIC_DATE.search(value):
             if int(match[1]) > 12 or match[2] == ".":
                 return "dmy"
             if int(match[3]) > 12:
@@ -55,7 +55,7 @@ def _spelled(value: str, order: DateOrder | None) -> datetime:
             raise ValueError
         return _ZONES.get(name or "UTC", 0) * 3600 if offset is None else offset
 
-    numeric = _NUMERIC_DATE.search(value)
+    numeric = NUMERIC_DATE.search(value)
     order = (order or date_order([value])) if numeric else None
     if numeric and not order and int(numeric[1]) != int(numeric[3]):
         raise BadInput(f"in {value!r} either day or month may come first. Give --date-order dmy or mdy.")

@@ -24,7 +24,7 @@ class Member(Struct, gc=False):
     nickname: str | None = None
 
 
-class Entry(Struct, gc=False, rename="camel"):
+class Entry(Struct, gc=False, rename="camel", omit_defaults=True):
     id: str | int
     author_id: str | int
     timestamp: str | float
@@ -32,8 +32,9 @@ class Entry(Struct, gc=False, rename="camel"):
     conversation: str | int | None = None
     attachments: tuple[Raw, ...] | None = None
     reply_to: str | int | None = None
-    links: tuple[str, ...] = ()
-    mentions: tuple[str, ...] = ()
+    links: tuple[str, ...] | None = None
+    confidence: float | None = None
+    mentions: tuple[str, ...] | None = None
     threaded: bool = False
     notice: bool = False
     bot: bool = False
@@ -57,6 +58,7 @@ def read(reading: Reading) -> Iterator[Batch]:
             whole = _outline(reading)
         outline = whole if whole and index < len(whole.channels) else passed
         channel = _channel(reading, outline, index)
+        reading.meet((name, id) for id, name in (outline.names or {}).items())
         yield channel, []
         for entries in stream.batches(Entry):
             yield channel, _rows(reading, entries, outline.names or {}, channel.platform)
@@ -93,8 +95,7 @@ def _outline(reading: Reading) -> Outline:
     stream, outline = JsonStream(reading.quietly()), Outline()
     with suppress(BadInput):  # The pass that reads the messages reports it.
         for _ in _walk(stream, outline):
-            for _ in stream.batches(Raw):
-                pass
+            stream.skip()
     return outline
 
 
@@ -119,7 +120,7 @@ def _rows(reading: Reading, entries: list[Entry], names: dict[str, str], platfor
         except ValueError as error:
             reading.skip(f"message {entry.id}", error)
             continue
-        text, mentions = entry.content or "", entry.mentions
+        text, mentions = entry.content or "", entry.mentions or ()
         if "<" in text or "&" in text:
             text, marked = _text(text, names, platform)
             mentions = mentions or marked
@@ -137,7 +138,8 @@ def _rows(reading: Reading, entries: list[Entry], names: dict[str, str], platfor
             entry.notice,
             entry.bot,
         )
-        rows.append(Row(message, None if entry.conversation == "" else entry.conversation, entry.links))
+        label = None if entry.conversation in ("", "T-1") else entry.conversation
+        rows.append(Row(message, label, entry.links or (), entry.confidence))
     return rows
 
 
