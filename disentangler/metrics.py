@@ -44,7 +44,7 @@ class Overlap:
         """One minus the variation of information over its maximum, log n."""
         if self.messages == 1:
             return 100.0
-        distance = self._shared @ np.log(self._row_sizes * self._column_sizes / self._shared**2)
+        distance = float(self._shared @ np.log(self._row_sizes * self._column_sizes / self._shared**2))
         return 100 - percent(distance / self.messages, np.log(self.messages))
 
     def adjusted_rand(self) -> float:
@@ -83,7 +83,7 @@ class Overlap:
         """Each gold conversation's best F against any found one, weighted by its size."""
         best = np.zeros(len(self.gold_sizes))
         np.maximum.at(best, self._rows, 2 * self._shared / (self._row_sizes + self._column_sizes))
-        return percent(best @ self.gold_sizes, self.messages)
+        return percent(float(best @ self.gold_sizes), self.messages)
 
     def exact(self) -> Retrieval:
         """Conversations found whole and with nothing added; those of one message are left out."""

@@ -63,8 +63,8 @@ SCORE_TITLES = {
     "link_precision": "Link precision",
     "link_recall": "Link recall",
     "link_f": "Link F",
-    "confident_share": f"Share with confidence ≥ {CONFIDENT}",
-    "confident_accuracy": f"Right at confidence ≥ {CONFIDENT}",
+    "confident_share": f"Share with confidence {CONFIDENT}+",
+    "confident_accuracy": f"Right at confidence {CONFIDENT}+",
 }
 """The percentages of `Scores`, in the order and words in which they are shown."""
 
