@@ -1,0 +1,1 @@
+"""The workbench's pages and the REST API. Only the modules that serve requests import FastAPI."""

@@ -1,0 +1,163 @@
+"""The models that an owner may choose, and the settings that may be given over HTTP."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from adapters.web.workspace import Workspace
+from disentangler import MODEL_NAMES, Message, Model, Transcript, UnbraidError, load_model, predict
+from disentangler.catalog import SHIPPED, model_kind
+from disentangler.holdback import Trained, train_and_report
+from disentangler.kinds import Progress
+from disentangler.model_file import read_model_file
+
+Setting = bool | int | float | str
+
+_ABOUT = {
+    "standard": "Fast and accurate, on any platform.",
+    "semantic": "Reads meaning with a sentence encoder. Slower.",
+    "classic": "Elsner and Charniak's pair classifier, as in CODI.",
+    "single-pass": "Clusters by shared words. Needs no training.",
+    "gap": "Follows native replies and splits at silences.",
+}
+
+
+class ModelInfo(Struct):
+    """A model. `settings` has the JSON Schema of each setting; only the `tunable` ones need no training."""
+
+    name: str
+    title: str
+    about: str
+    default: bool
+    trainable: bool
+    adaptable: bool
+    settings: dict[str, dict[str, Any]]
+    tunable: list[str]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A model on offer. Clients give its name, never a path."""
+
+    title: str
+    source: str
+    """What `load_model` takes."""
+
+    @property
+    def file(self) -> Path:
+        return SHIPPED / f"{self.source}.model" if self.source in MODEL_NAMES else Path(self.source)
+
+    @property
+    def kind(self) -> str:
+        return self.source if self.source in MODEL_NAMES else self.stored()[0]
+
+    def stored(self) -> tuple[str, dict[str, Any]]:
+        """Its kind, and the settings that it was trained with."""
+        if not self.file.exists():
+            return self.source, {}
+        header = read_model_file(self.file).header
+        return header.kind, header.settings
+
+    def load(self, settings: Mapping[str, Setting]) -> Model:
+        self._check(settings)
+        changed = self.file.stat().st_mtime_ns if self.file.exists() else 0
+        return _load(self.source, changed, tuple(settings.items()))
+
+    def train(
+        self,
+        transcripts: Sequence[Transcript],
+        settings: Mapping[str, Setting],
+        adapt: bool,
+        source_name: str,
+        progress: Progress = lambda step, share: None,
+    ) -> Trained:
+        """Adapt this model if that is wanted and its kind can be adapted; else fit a new one of its kind."""
+        self._check(settings)
+        start = self.source if adapt and model_kind(self.kind).adaptable else None
+        return train_and_report(
+            transcripts, self.kind, settings, start=start, sources=[source_name], progress=progress
+        )
+
+    def _check(self, settings: Mapping[str, Setting]) -> None:
+        """Refuse free text, which could name a file on the server or something to download."""
+        for name in settings:
+            if name in (schemas := _schemas(self.kind)) and not _is_plain(schemas[name]):
+                raise UnbraidError(f"The setting {name!r} can be given only on the command line.")
+
+
+@lru_cache(maxsize=4)
+def _load(source: str, _changed: int, settings: tuple[tuple[str, Setting], ...]) -> Model:
+    return load_model(source, dict(settings))
+
+
+def warm_up(source: str) -> None:
+    """Load a model's compiled code before the first request needs it."""
+    messages = [Message(str(number), "a", datetime.now(UTC), "hello") for number in range(3)]
+    list(predict(Offer(source, source).load({}), messages))
+
+
+def _schemas(kind: str) -> dict[str, dict[str, Any]]:
+    settings = model_kind(kind).settings
+    schemas: dict[str, dict[str, Any]] = msgspec.json.schema(settings)["$defs"][settings.__name__][
+        "properties"
+    ]
+    return schemas
+
+
+def _is_plain(schema: Mapping[str, Any]) -> bool:
+    return "enum" in schema or schema.get("type") in ("boolean", "integer", "number")
+
+
+def offers(workspace: Workspace, default: str) -> dict[str, Offer]:
+    """By name, the default first."""
+    found = {default if default in MODEL_NAMES else "default": Offer(Path(default).name, default)}
+    found |= {name: Offer(name, name) for name in MODEL_NAMES}
+    if workspace.trained.exists():
+        found["trained"] = Offer("Trained through the API", str(workspace.trained))
+    for run in workspace.runs():
+        if run.task == "train" and run.state == "done":
+            title = f"{run.model_title} + {run.name} ({run.created:%d %b %H:%M})"
+            found[run.id] = Offer(title, str(workspace.run(run.id).model))
+    return found
+
+
+def choose(workspace: Workspace, default: str, name: str | None) -> Offer:
+    if name in MODEL_NAMES:
+        return Offer(name, name)
+    found = offers(workspace, default)
+    if name and name not in found:
+        raise UnbraidError(f"`model` is {name!r}, which is not one of {', '.join(found)}.")
+    return found[name or next(iter(found))]
+
+
+def describe(workspace: Workspace, default: str) -> list[ModelInfo]:
+    described: list[ModelInfo] = []
+    for name, offer in offers(workspace, default).items():
+        with suppress(ImportError):
+            kind_name, stored = offer.stored()
+            kind, shipped = model_kind(kind_name), name in MODEL_NAMES
+            settings = {
+                key: schema | {"default": stored.get(key, schema["default"])}
+                for key, schema in _schemas(kind_name).items()
+                if _is_plain(schema)
+            }
+            described.append(
+                ModelInfo(
+                    name,
+                    offer.title,
+                    _ABOUT[name] if shipped else f"Your own {kind_name} model.",
+                    default=not described,
+                    trainable=kind.fit is not None and (shipped or kind.adaptable),
+                    adaptable=kind.adaptable,
+                    settings=settings,
+                    tunable=sorted(kind.tunable),
+                )
+            )
+    return described

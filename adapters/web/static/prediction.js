@@ -1,0 +1,4 @@
+import { openRun } from "./run.js";
+import { startViewer } from "./viewer.js";
+
+openRun("predict", startViewer());
