@@ -5,7 +5,7 @@ import os
 import re
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -48,15 +48,15 @@ def stored_key() -> bytes:
 
 
 class Anonymizer:
-    """Learns who is there from all the `messages` that will be written, and from `people`, ids by name."""
+    """Learns who is there from all the `messages` that will be written, and from `people`: names with ids."""
 
     def __init__(
-        self, messages: Iterable[Message], people: Mapping[str, str] | None = None, key: bytes | None = None
+        self, messages: Iterable[Message], people: Iterable[tuple[str, str]] = (), key: bytes | None = None
     ) -> None:
         self._key = key or stored_key()
         self._pseudonyms: dict[str, str] = {}
         authors = dict.fromkeys((message.display_name, message.author) for message in messages)
-        known = [*authors, *(people or {}).items()]
+        known = [*authors, *sorted(people)]
         self._ids: dict[tuple[str, ...], str] = {}
         for name, id in known:
             self._ids.setdefault(_words(name), id)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from adapters.exports.discovery import Task
 from adapters.exports.limits import MAX_TEXT
-from adapters.exports.recognition import UNKNOWN, reader_for
+from adapters.exports.recognition import reader_for, why_unknown
 from adapters.exports.records import Batch, Channel, ReadOptions, Row
 from adapters.exports.sources import BadInput, Findings, Reading
 from adapters.exports.spool import Feed, Spool, spilled
@@ -44,7 +44,7 @@ def _batches(task: Task, reading: Reading) -> Iterator[Batch]:
         elif reader := reader_for(reading):
             batches = _unless_blank(reader(reading))
         elif task.expected:
-            raise BadInput(UNKNOWN if reading.head().strip() else "it is empty. Export it again.")
+            raise BadInput(why_unknown(reading))
         else:
             return
         for channel, rows in batches:

@@ -34,7 +34,9 @@ def decode(data: bytes | str, schema: type[T]) -> T:
             raise
         except msgspec.DecodeError:
             # Platforms cut text in the middle of an emoji, and msgspec refuses the half that is left.
-            mended = json.dumps(json.loads(data, strict=False), ensure_ascii=False).encode(errors="replace")
+            mended = json.dumps(
+                json.loads(data, strict=False, parse_constant=lambda _: None), ensure_ascii=False
+            ).encode(errors="replace")
             value = _decoder(schema).decode(mended)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
@@ -94,14 +96,14 @@ class JsonStream:
 
     def batches(self, schema: type[T]) -> Iterator[list[T]]:
         """The objects of an array. One that does not fit `schema` is reported and left out."""
-        window = CHUNK // 16
+        window = CHUNK // 2
         for _ in self.elements():
             if self.peek() != b"{":
                 self._reading.skip(self._where(), "it is not an object")
                 self.skip()
                 continue
             ends = self._ends(window, MAX_RECORD)
-            window = min(CHUNK, window * 4)
+            window = 2 * CHUNK
             try:
                 batch = _decoder(list[schema]).decode(b"[%b]" % self._data[self._at : ends[-1]])  # type: ignore[valid-type]
                 self._at = int(ends[-1])
@@ -175,7 +177,7 @@ class JsonStream:
             if wanted < 0:
                 break
         if pieces:
-            self._lines_dropped += self._data.count(b"\n", 0, self._at)
+            self._lines_dropped += int(np.count_nonzero(np.frombuffer(self._data, np.uint8, self._at) == 10))
             self._bytes_dropped += self._at
             self._data, self._at = b"".join([self._data[self._at :], *pieces]), 0
         return bool(pieces)

@@ -12,3 +12,4 @@ MAX_PACKING = 200
 UNPACKED_ALLOWANCE = 64 << 20
 MAX_BAD_ROWS = 100
 """A file is given up after this many rows that cannot be read."""
+MAX_BLANK_LINES = 100_000

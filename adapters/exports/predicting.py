@@ -1,9 +1,10 @@
 """Runs a model over channels. Other processes only assign, so the written bytes never differ."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain, starmap
+from pathlib import Path
 from secrets import token_hex
 
 import msgspec
@@ -12,7 +13,7 @@ from adapters.exports.records import Channel, Channels, Row
 from adapters.exports.spool import Feed
 from adapters.exports.workers import Workers, shares
 from adapters.exports.writers import pieces
-from disentangler import Assignment, Message, Model, load_model, predict
+from disentangler import MODEL_NAMES, Assignment, Message, Model, load_model, predict
 
 _REMEMBER_ALL = 250_000
 """Up to this many messages, remembering every id costs less than finding out which are replied to."""
@@ -59,9 +60,11 @@ def predicted(
         for feed in feeds:
             yield feed.channel, starmap(Row.assigned, _assigned(model, feed))
         return
+    if workers.scheduler and choice.name not in MODEL_NAMES:
+        choice = replace(choice, name=str(Path(choice.name).absolute()))
     size = min(_SHARE, sum(feed.count for feed in feeds) // 64)
     calls = (
-        (choice, [feed.portable() for feed in share] if workers.scheduler else share)
+        (choice, [feed.portable(same_disk=not workers.scheduler) for feed in share])
         for share in shares(feeds, lambda feed: feed.count, size)
     )
     for packed, feed in zip(chain.from_iterable(workers.anywhere(_assign, calls)), feeds, strict=True):

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
-from adapters.exports.json_stream import JsonStream
+from adapters.exports.json_stream import JsonStream, decode
 from adapters.exports.readers import annot, codi, csv_table, discord, irc, json_table, slack, xml
-from adapters.exports.readers.columns import columns
+from adapters.exports.readers.columns import columns, missing_columns
 from adapters.exports.records import Batch
-from adapters.exports.sources import BadInput, Reading
+from adapters.exports.sources import BadInput, Reading, line_end
 
 Reader = Callable[[Reading], Iterator[Batch]]
 
@@ -24,10 +25,6 @@ _REFUSED = {
     "for Unbraid's, `unbraid export --db`.",
     r"PK\x03\x04": "it is a zip inside another packed file. Unpack the outer one first.",
 }
-UNKNOWN = (
-    "not a chat export that Unbraid knows. Give a Discord or Slack export, CODI JSON, .annot, XML, "
-    "an IRC log, or a table with time, author and text columns."
-)
 
 
 def reader_for(reading: Reading) -> Reader | None:
@@ -37,42 +34,76 @@ def reader_for(reading: Reading) -> Reader | None:
     for pattern, remedy in _REFUSED.items():
         if re.match(pattern, start):
             raise BadInput(remedy)
+    lines = head.split(line_end(head), 200)[:200]
     if _JSON.match(start):
-        return _json_reader(JsonStream(reading.quietly()))
+        return _line_reader(lines) or _document_reader(JsonStream(reading.quietly()))
     if _XML.match(start):
         return xml.read
-    lines = head.split("\n", 200)[:200]
     if layout := csv_table.layout(lines):
         return partial(csv_table.read, layout)
-    lines = [line[:1000].rstrip() for line in lines if line.strip()]
-    if 2 * sum(bool(annot.LINE.fullmatch(line)) for line in lines) >= max(1, len(lines)):
+    written = [line[:1000].rstrip() for line in lines if line.strip()]
+    if 2 * sum(bool(annot.LINE.fullmatch(line)) for line in written) >= max(1, len(written)):
         return annot.read
-    return irc.read if irc.recognises(lines) else None
+    return irc.read if irc.recognises(written) else _line_reader(lines)
 
 
-def _json_reader(stream: JsonStream) -> Reader | None:
-    array = stream.peek() == b"["
-    if array:
-        next(stream.elements(), None)
-        if stream.peek() == b"]":
-            return slack.read_rows
-    if stream.peek() != b"{":
-        stream.skip()
-        return None
-    flat, keys = [], set()
+def why_unknown(reading: Reading) -> str:
+    head = reading.head().strip()
+    if not head:
+        return "it is empty. Export it again."
+    lacking = missing_columns(re.findall(r"\w[\w ]*", head.partition(line_end(head))[0][:1000]))
+    if len(lacking) == 1 and not head.startswith(("<", "[")):
+        return f"as a table it has no {lacking[0]} column. Add one, or give its column that name."
+    return (
+        "not a chat export that Unbraid knows. Give a Discord or Slack export, CODI JSON, .annot, XML, "
+        "an IRC log, or a table with time, author and text columns."
+    )
+
+
+def _line_reader(lines: list[str]) -> Reader | None:
+    """For JSON Lines. One line can be damaged, or lack a key that the others have."""
+    keys: dict[str, object] = {}
+    for line in lines:
+        with suppress(ValueError):
+            keys |= decode(line, dict[str, object]) if line.startswith("{") else {}
+    found = columns(key for key, value in keys.items() if not isinstance(value, dict | list))
+    return partial(json_table.read_lines, found) if found else None
+
+
+def _document_reader(stream: JsonStream) -> Reader | None:
+    if stream.peek() == b"[":
+        return _array_reader(stream)
+    openings: dict[str, bytes] = {}
     for key in stream.keys():  # noqa: SIM118
-        keys.add(key)
-        opening = stream.peek()
-        if not array and key in ("guild", "channel") and opening == b"{" and "timestamp" not in keys:
+        openings[key] = stream.peek()
+        if openings.get("guild") == b"{" or (openings.get("channel") == b"{" and "messages" in openings):
             return discord.read
-        if not array and key in ("members", "channels") and opening == b"[":
+        if b"[" in (openings.get("members"), openings.get("channels")):
             return codi.read
-        if not array and key == "messages":
-            return slack.read_dump if "channel_id" in keys else None
-        if opening not in (b"{", b"["):
-            flat.append(key)
+        if openings.keys() >= {"channel_id", "messages"}:
+            return slack.read_dump
         stream.skip()
-    if array and "ts" in keys and keys & {"type", "subtype", "client_msg_id", "thread_ts"}:
-        return slack.read_rows
-    found = columns(flat)
-    return partial(json_table.read, found) if found else None
+    found = _flat_columns(openings)  # JSON Lines whose first line is very long.
+    return partial(json_table.read_lines, found) if found else None
+
+
+def _array_reader(stream: JsonStream) -> Reader | None:
+    openings: dict[str, bytes] = {}
+    for number, _ in enumerate(stream.elements()):
+        if stream.peek() != b"{":
+            stream.skip()
+            return None
+        for key in stream.keys():  # noqa: SIM118
+            openings[key] = stream.peek()
+            stream.skip()
+        if "ts" in openings and openings.keys() & {"type", "subtype", "client_msg_id", "thread_ts"}:
+            return slack.read_rows
+        if found := _flat_columns(openings):
+            return partial(json_table.read_array, found)
+        if number == 10:
+            break
+    return None if openings else slack.read_rows
+
+
+def _flat_columns(openings: dict[str, bytes]) -> dict[str, str] | None:
+    return columns(key for key, opening in openings.items() if opening not in (b"{", b"["))

@@ -38,19 +38,16 @@ class Row(Struct, gc=False, array_like=True):
 
     @classmethod
     def assigned(cls, message: Message, assignment: Assignment) -> "Row":
-        return cls(
-            message,
-            assignment.conversation,
-            (assignment.parent or message.id,),
-            round(assignment.confidence, 4),
-        )
+        confidence = (assignment.confidence * 10_000 + 0.5) // 1 / 10_000  # Much faster than `round`.
+        return cls(message, assignment.conversation, (assignment.parent or message.id,), confidence)
 
     @property
     def parent(self) -> str | None:
-        for link in reversed(self.links):
-            if link != self.message.id:
-                return link
-        return None
+        """The latest one. A link to itself, being the latest of all, does not count."""
+        links = self.links
+        if links and links[-1] != self.message.id:
+            return links[-1]
+        return links[-2] if len(links) > 1 else None
 
 
 Batch = tuple[Channel, list[Row]]

@@ -17,7 +17,7 @@ from typing import IO, Any, cast
 from adapters.exports.limits import MAX_BAD_ROWS, MAX_PACKING, MAX_RECORD, UNPACKED_ALLOWANCE
 from adapters.exports.records import Channel, Problem, ReadOptions
 
-CHUNK = 1 << 19
+CHUNK = 1 << 17
 HEAD = 1 << 16
 _ENCRYPTED = 1
 _GZIP = b"\x1f\x8b"
@@ -25,6 +25,12 @@ _GZIP = b"\x1f\x8b"
 
 class BadInput(Exception):
     """What is wrong with a file, where, and the remedy. Whoever catches it adds the file's name."""
+
+
+def line_end(head: str) -> str:
+    """Texts hold other control characters, so a lone CR ends lines only if it ends the first, and many."""
+    first = head.partition("\n")[0].rstrip("\r")
+    return "\r" if "\r" in first and 4 * head.count("\r") > head.count("\n") else "\n"
 
 
 def _packed_too_tightly(packed: int, unpacked: int) -> None:
@@ -67,6 +73,10 @@ class Source:
     """What the user knows it as."""
     archive: Archive | None = None
     data: bytes | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        # Names become channel names, and a file system can hold names that are not text.
+        object.__setattr__(self, "name", self.name.encode(errors="replace").decode())
 
     @classmethod
     def of_bytes(cls, data: bytes, name: str) -> "Source":
@@ -115,8 +125,8 @@ class Findings:
     """What reading turns up besides messages."""
 
     problems: list[Problem] = field(default_factory=list)
-    people: dict[str, str] = field(default_factory=dict)
-    """Ids by every name that the export knows a person by."""
+    people: set[tuple[str, str]] = field(default_factory=set)
+    """Every name that the export knows a person by, with the person's id."""
     files: set[Path] = field(default_factory=set)
     """What was read from disk."""
     withheld: set[str] = field(default_factory=set)
@@ -218,13 +228,13 @@ class Reading:
         return text
 
     def lines(self) -> Iterator[list[str]]:
-        """Lines without their `\\n`, many at a time. No other control character ends a line."""
-        rest, count = "", 0
+        """Lines without their ends, many at a time."""
+        rest, count, end = "", 0, line_end(self.head())
         for chunk in self.chunks():
-            *lines, rest = (rest + chunk).split("\n")
+            *lines, rest = (rest + chunk).replace("\r\n", "\n").split(end)
             count += len(lines)
             yield lines
             if len(rest) > MAX_RECORD:
                 raise BadInput(f"line {count + 1} is longer than the limit of {MAX_RECORD:,} characters.")
         if rest:
-            yield [rest]
+            yield [rest.removesuffix("\r")]

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import chain, pairwise
-from operator import attrgetter
+from itertools import chain, pairwise, starmap
+from operator import attrgetter, eq
 from pathlib import Path
 
 import msgspec
@@ -22,6 +22,7 @@ _ROW_BYTES = 400
 PAGE = 4000
 
 _time = attrgetter("message.timestamp")
+_id = attrgetter("message.id")
 _text = attrgetter("message.text")
 _ROWS = msgspec.msgpack.Decoder(list[Row])
 
@@ -78,9 +79,13 @@ class Feed:
         """For `disentangler.predict`, which then need not remember every id."""
         return {parent for page in self.pages for row in page.rows() if (parent := row.message.reply_to)}
 
-    def portable(self) -> "Feed":
-        """A copy that another machine can read."""
-        return replace(self, pages=[replace(page, content=page.packed()) for page in self.pages])
+    def portable(self, same_disk: bool) -> "Feed":
+        """A copy that is cheap to send to another process."""
+        pages = [
+            page if same_disk and isinstance(page.content, tuple) else replace(page, content=page.packed())
+            for page in self.pages
+        ]
+        return replace(self, pages=pages)
 
     def _sorted(self) -> Iterator[list[Row]]:
         # In a file that runs newest first, messages of the same second or minute do so too.
@@ -108,10 +113,11 @@ class Feed:
         )
 
     def _distinct(self, rows: list[Row]) -> list[Row]:
-        if len(set(map(_time, rows))) == len(rows):
-            return rows
         if self.channel.file:
-            return list({row.message: row for row in rows}.values())
+            unique = len(set(map(_id, rows))) == len(rows)
+            return rows if unique else list({row.message: row for row in rows}.values())
+        if not any(starmap(eq, pairwise(map(_time, rows)))):
+            return rows
         # A platform's ids rise with time, whichever files they came from.
         rows.sort(key=lambda row: (row.message.timestamp, len(row.message.id), row.message.id, row.edited))
         return list({row.message.id: row for row in rows}.values())

@@ -9,6 +9,7 @@ from adapters.exports.sources import BadInput
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
+_from_iso = datetime.fromisoformat
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./-])(\d\d?)\2\d{2,4}\b")
 _ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
@@ -33,9 +34,11 @@ def parse_time(value: str | float, order: DateOrder | None = None) -> datetime:
         if ":" not in value and _NUMBER.fullmatch(value.strip()):
             return _from_number(float(value.replace(",", ".")))
         try:
-            time = datetime.fromisoformat(value)
+            time = _from_iso(value)
         except ValueError:
             time = _spelled(value, order)
+        if time.tzinfo is UTC:
+            return time
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except OverflowError:
         raise ValueError(f"the time {str(value)[:40]!r} is out of range") from None

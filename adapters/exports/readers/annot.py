@@ -18,7 +18,7 @@ def read(reading: Reading) -> Iterator[Batch]:
     for lines in reading.lines():
         rows = []
         for number, line in enumerate(lines, number + 1):  # noqa: B020
-            if match := LINE.fullmatch(line.removesuffix("\r")):
+            if match := LINE.fullmatch(line.rstrip()):
                 label, seconds, speaker, separator, text = match.groups("")
                 notice = separator == "*" and bool(_NOTICE.search(text))
                 message = Message(str(number), speaker, parse_time(seconds), text, notice=notice)

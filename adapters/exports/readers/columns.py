@@ -24,6 +24,7 @@ _ALIASES = {
     "reply_to": "replyto replytoid inreplyto parentid threadts",
     "conversation": "conversation conversationid",
 }
+_REQUIRED = {"timestamp", "author", "text"}
 _OWN = {"channel", "id", "author", "timestamp", "text", "conversation", "parent", "confidence"}
 _ROUNDED = re.compile(r"\d[.,]?\d*E\+\d+")
 _SERIAL_DAYS = re.compile(r"[345]\d{4}[.,]\d{4,}")
@@ -59,15 +60,28 @@ Records = Iterator[tuple[Sequence[int], list[Record]]]
 """Records with their line numbers, many at a time."""
 
 
+def normalised(column: str) -> str:
+    return re.sub(r"[\W_]", "", column).casefold()
+
+
 def columns(header: Iterable[str]) -> dict[str, str] | None:
     """The column for each field of Record; None without a time, an author and a text."""
-    free = {re.sub(r"[\W_]", "", column).casefold(): column for column in reversed(list(header))}
+    found = _matched(header)
+    return found if found.keys() >= _REQUIRED else None
+
+
+def missing_columns(header: Iterable[str]) -> list[str]:
+    return sorted(_REQUIRED - _matched(header).keys())
+
+
+def _matched(header: Iterable[str]) -> dict[str, str]:
+    free = {normalised(column): column for column in reversed(list(header))}
     found: dict[str, str] = {}
-    names = {field: field.replace("_", "") for field in Record.__struct_fields__}
+    names = {field: normalised(field) for field in Record.__struct_fields__}
     for field, aliases in (names if free.keys() >= _OWN else _ALIASES).items():
         if alias := next((alias for alias in aliases.split() if alias in free), None):
             found[field] = free.pop(alias)
-    return found if found.keys() >= {"timestamp", "author", "text"} else None
+    return found
 
 
 def batches(reading: Reading, records: Callable[[Reading], Records], unit: str = "line") -> Iterator[Batch]:

@@ -5,7 +5,6 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -16,12 +15,13 @@ from msgspec.structs import replace
 
 from adapters.exports.discord_rules import discord_text
 from adapters.exports.limits import MAX_RECORD
-from adapters.exports.readers.columns import Record, Records, batches, columns
+from adapters.exports.readers.columns import Record, Records, batches, columns, normalised
 from adapters.exports.records import Batch, Channel
 from adapters.exports.sources import BadInput, Reading
 from adapters.exports.writers.tables import FORMULA
 
-_DISCORD = ["authorid", "author", "date", "content", "attachments", "reactions"]
+_DISCORD = {"authorid", "author", "date", "content", "attachments", "reactions"}
+_IDS = {"id", "author", "channel", "reply_to", "parent", "conversation"}
 _PART = re.compile(r" \[(?:part \d+|\d+ of \d+)\]$")
 _NAMED = re.compile(r"(?:.* - )?(.*?) ?\[(\d{15,})\]")
 _DISCRIMINATOR = re.compile(r"#\d{4}$")
@@ -33,20 +33,21 @@ class Layout:
     """Lines above the header."""
     separator: str
     header: list[str]
-    columns: dict[str, str]
-
-    @property
-    def discord(self) -> bool:
-        return {column.strip().casefold() for column in self.header} >= set(_DISCORD)
+    positions: dict[str, int]
+    """Of each field of Record that has a column."""
+    discord: bool
 
 
 def layout(lines: list[str]) -> Layout | None:
     for skipped, line in enumerate(lines[:10]):
         for separator in ",;\t|":
-            with suppress(csv.Error):
-                header = next(csv.reader([line[:10_000].split("\r")[0]], delimiter=separator), [])
-                if found := columns(header):
-                    return Layout(skipped, separator, header, found)
+            header = next(csv.reader(line[:10_000].splitlines()[:1], delimiter=separator), [])
+            if found := columns(header):
+                positions = {field: header.index(column) for field, column in found.items()}
+                names = {normalised(column): position for position, column in enumerate(header)}
+                if discord := names.keys() >= _DISCORD:
+                    positions["attachments"] = names["attachments"]
+                return Layout(skipped, separator, header, positions, discord)
     return None
 
 
@@ -57,27 +58,22 @@ def read(layout: Layout, reading: Reading) -> Iterator[Batch]:
 
 def _records(layout: Layout, reading: Reading) -> Records:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
-    # A line break inside a cell reads the same however the file's lines end.
-    lines = (
-        part + "\n"
-        for line in chain.from_iterable(reading.lines())
-        for part in line.removesuffix("\r").split("\r")
-    )
-    table = csv.reader(islice(lines, layout.skipped + 1, None), delimiter=layout.separator, strict=True)
+    lines = (line + "\n" for line in islice(chain.from_iterable(reading.lines()), layout.skipped + 1, None))
+    spaced = layout.header[-1].startswith(" ")
+    table = csv.reader(lines, delimiter=layout.separator, skipinitialspace=spaced, strict=True)
     numbers: list[int] = []
     records: list[Record] = []
-    positions = [(field, layout.header.index(column)) for field, column in layout.columns.items()]
-    line = layout.skipped + 2
+    line = first = layout.skipped + 2
     try:
         for cells in table:
             if any(map(str.strip, cells)) and cells != layout.header:
                 try:
-                    records.append(_record(layout, positions, cells))
+                    records.append(_record(layout, cells))
                     numbers.append(line)
                 except ValueError as error:
                     reading.skip(f"line {line}", error)
-            line = layout.skipped + 2 + table.line_num
-            if len(records) == 1000:
+            line = first + table.line_num
+            if len(records) == 200:
                 yield numbers, records
                 numbers, records = [], []
     except (csv.Error, EOFError) as error:
@@ -89,19 +85,24 @@ def _records(layout: Layout, reading: Reading) -> Records:
     yield numbers, records
 
 
-def _record(layout: Layout, positions: list[tuple[str, int]], cells: list[str]) -> Record:
-    width = len(layout.header)
-    if any(map(str.strip, cells[width:])):
-        raise ValueError(f"it has {len(cells)} cells under {width} columns, so a text lacks its quotes")
+def _record(layout: Layout, cells: list[str]) -> Record:
+    width, needed = len(layout.header), 1 + max(layout.positions["text"], layout.positions["author"])
+    if len(cells) < needed or any(map(str.strip, cells[width:])):
+        raise ValueError(f"it has {len(cells)} cells under {width} columns")
     cells += [""] * (width - len(cells))
+    ours = "confidence" in layout.positions
     values: dict[str, str | int] = {}
-    for field, position in positions:
-        if cell := cells[position] if field == "text" else cells[position].strip():
-            guarded = cell[0] == "'" and "confidence" in layout.columns and FORMULA.match(cell, 1)
-            values[field] = cell[1:] if guarded else cell
-    if layout.discord:
-        urls = cells[[column.strip().casefold() for column in layout.header].index("attachments")]
-        values["attachments"] = urls.count("://") or bool(urls.strip()) + 0
+    for field, position in layout.positions.items():
+        cell = cells[position] if field == "text" else cells[position].strip()
+        if not cell:
+            continue
+        if ours and cell[0] == "'" and FORMULA.match(cell, 1):
+            cell = cell[1:]
+        if field in _IDS and cell.endswith(".0") and cell[:-2].isdecimal():  # As pandas leaves whole numbers.
+            cell = cell[:-2]
+        values[field] = cell.replace(",", ".") if field == "confidence" else cell
+    if layout.discord and "attachments" in values:
+        values["attachments"] = str(values["attachments"]).count(",") + 1
     return msgspec.convert(values, Record, strict=False)
 
 

@@ -10,14 +10,7 @@ from adapters.exports.records import Batch, Channel, Row
 from adapters.exports.sources import BadInput, Reading
 from adapters.exports.times import parse_time
 
-_KINDS: dict[str | int, int] = {
-    "Default": DEFAULT,
-    "Reply": REPLY,
-    "0": DEFAULT,
-    "19": REPLY,
-    0: DEFAULT,
-    19: REPLY,
-}
+_KINDS = {"default": DEFAULT, "reply": REPLY, str(DEFAULT): DEFAULT, str(REPLY): REPLY}
 _PUBLIC_THREADS = ("GuildPublicThread", "GuildNewsThread")
 _PRIVATE = ("GuildPrivateThread", "DirectTextChat", "DirectGroupTextChat")
 
@@ -68,6 +61,7 @@ def read(reading: Reading) -> Iterator[Batch]:
     places = _places(reading)
     channel, thread = _channel(places.get("guild", Place()), places["channel"])
     yield channel, []
+    met: set[Person] = set()
     for key in stream.keys():  # noqa: SIM118
         if key != "messages":
             stream.skip()
@@ -75,8 +69,8 @@ def read(reading: Reading) -> Iterator[Batch]:
         for entries in stream.batches(Entry):
             people = {entry.author for entry in entries}
             people.update(person for entry in entries for person in entry.mentions or ())
-            names = ((name, str(person.id)) for person in people for name in (person.name, person.nickname))
-            reading.meet(sorted((name, id) for name, id in names if name))
+            reading.meet((name, str(p.id)) for p in people - met for name in (p.name, p.nickname) if name)
+            met |= people
             yield channel, _rows(reading, entries, channel, thread)
     stream.finish()
 
@@ -113,7 +107,11 @@ def _rows(reading: Reading, entries: list[Entry], channel: Channel, thread: str 
         except ValueError as error:
             reading.skip(f"message {entry.id}", error)
             continue
-        kind, reference, author = _KINDS.get(entry.type, -1), entry.reference, entry.author
+        kind, reference, author = (
+            _KINDS.get(str(entry.type).strip().lower(), -1),
+            entry.reference,
+            entry.author,
+        )
         if reference and kind == DEFAULT and _is_early_reply(entry, reference, thread or channel.id):
             kind = REPLY
         message = discord_message(

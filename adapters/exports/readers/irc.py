@@ -8,8 +8,9 @@ from datetime import timedelta
 from itertools import chain
 from pathlib import Path
 
+from adapters.exports.limits import MAX_BLANK_LINES
 from adapters.exports.records import Batch, Channel, Row
-from adapters.exports.sources import Reading
+from adapters.exports.sources import BadInput, Reading
 from adapters.exports.times import EPOCH, parse_time
 from disentangler import Message
 
@@ -28,6 +29,7 @@ _SPEECH = re.compile(
 _NOTICE = re.compile(r"\s*(?:===|\*\*\*|-!-|-->|<--|--|\*)[ \t]+(?:\w+s: )?(?P<nick>[^\s:]+)?")
 _JOINS = re.compile(r"(?:\(\S+\) )?has (?:joined|left|quit)\b|is now known as ")
 _NEW_DAY = re.compile(r"(?:--- (?:Day changed|Log opened)|\*\*\*\* BEGIN LOGGING AT|Session Start:) (.+)")
+_STYLE = re.compile(r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1d\x1f]")
 _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
 _LINK = re.compile(r"(?:\S*:)?(\d+)\s+(\d+)(?:\s+-)?")
 _LOG_SUFFIX = re.compile(r"(?:\.(?:raw|ascii|tok))?(?:\.(?:txt|log))?(?:\.gz)?$")
@@ -37,7 +39,7 @@ LABELS_SUFFIX = ".annotation.txt"
 
 
 def recognises(lines: list[str]) -> bool:
-    stamps = ((line, _STAMP.match(line)) for line in lines)
+    stamps = ((line, _STAMP.match(line)) for line in map(_plain, lines))
     spoken = sum(bool(stamp and _SPEECH.match(line, stamp.end())) for line, stamp in stamps)
     return spoken > 0 and 2 * (spoken + sum(bool(_NOTICE.search(line)) for line in lines)) >= len(lines)
 
@@ -50,10 +52,10 @@ def read(reading: Reading) -> Iterator[Batch]:
     conversations = _components(links)
     clock = _Clock(reading)
     number = 0
-    for lines in reading.lines():
+    for lines in _without_blank_end(reading.lines()):
         rows = []
         for line in lines:
-            row = Row(_message(str(number), line.removesuffix("\r"), clock))
+            row = Row(_message(str(number), _plain(line), clock))
             if number in conversations:
                 row.conversation = conversations[number]
                 row.links = tuple(map(str, sorted(links.get(number, ()))))
@@ -64,6 +66,24 @@ def read(reading: Reading) -> Iterator[Batch]:
         reading.of(labels).fail(
             f"it links line {max(links)} of a log of {number} lines. Use the log it was made for."
         )
+
+
+def _without_blank_end(batches: Iterator[list[str]]) -> Iterator[list[str]]:
+    blanks = 0
+    for lines in batches:
+        end = len(lines)
+        while end and not lines[end - 1].strip():
+            end -= 1
+        if end:
+            yield [""] * blanks + lines[:end]
+            blanks = 0
+        blanks += len(lines) - end
+        if blanks > MAX_BLANK_LINES:
+            raise BadInput(f"it has more than {MAX_BLANK_LINES:,} blank lines in a row. Remove them.")
+
+
+def _plain(line: str) -> str:
+    return (line if line.isprintable() else _STYLE.sub("", line).replace("\xa0", " ")).rstrip()
 
 
 def _message(id: str, line: str, clock: "_Clock") -> Message:
@@ -96,7 +116,7 @@ class _Clock:
         self.now = self._day
         self._seconds = self._latest = 0
         # Notices before the first time belong to that time, not to midnight.
-        for line in reading.head().split("\n"):
+        for line in map(_plain, reading.head().splitlines()):
             if day := _NEW_DAY.match(line):
                 self.set_day(day[1])
             elif stamp := _STAMP.match(line):

@@ -12,22 +12,20 @@ from adapters.exports.records import Batch
 from adapters.exports.sources import Reading
 
 
-def read(columns: dict[str, str], reading: Reading) -> Iterator[Batch]:
-    schema = (
-        Record
-        if "confidence" in columns and "timestamp" in columns.values()
-        else _schema(tuple(columns.items()))
-    )
-    if JsonStream(reading.quietly()).peek() == b"[":
-        return batches(reading, partial(_array, schema), "entry")
-    return batches(reading, partial(_lines, schema))
+def read_lines(columns: dict[str, str], reading: Reading) -> Iterator[Batch]:
+    return batches(reading, partial(_lines, _schema(tuple(columns.items()))))
+
+
+def read_array(columns: dict[str, str], reading: Reading) -> Iterator[Batch]:
+    return batches(reading, partial(_array, _schema(tuple(columns.items()))), "entry")
 
 
 @lru_cache(32)
 def _schema(columns: tuple[tuple[str, str], ...]) -> type[Record]:
-    """Record under the file's own keys. A field with no column still answers to its name if it is a label."""
+    """Record under the file's own keys. Some fields may first appear far down, under their usual names."""
     keys = dict(columns)
-    late = {"reply_to", "conversation"} - set(keys.values())  # The first line need not have these.
+    late = set(Record.__struct_fields__ if "confidence" in keys else ("reply_to", "conversation"))
+    late -= set(keys.values())
     rename = {name: keys.get(name, name if name in late else f" {name}") for name in Record.__struct_fields__}
     fields = [
         (field.name, field.type) if field.required else (field.name, field.type, field.default)
