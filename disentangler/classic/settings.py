@@ -24,7 +24,7 @@ class ClassicSettings(Struct, frozen=True):
     ] = "logistic"
     c: Annotated[float, Meta(gt=0, le=1e6, description="Logistic regression's inverse regularisation.")] = 1
     trees: Annotated[int, Meta(ge=1, le=1000, description="Trees in the forest.")] = 50
-    leaf: Annotated[int, Meta(ge=1, description="The fewest pairs in a leaf of the forest.")] = 20
+    leaf: Annotated[int, Meta(ge=1, description="The fewest pairs in a leaf of the forest.")] = 5
     sample: Annotated[
         int, Meta(ge=2, description="The most labelled messages to fit on, drawn at random.")
     ] = 10_000

@@ -86,7 +86,7 @@ def test_a_notice_stands_alone():
     ("classifier", "reference"),
     [
         ("logistic", LogisticRegression(max_iter=1000)),
-        ("forest", RandomForestClassifier(5, min_samples_leaf=20, random_state=0)),
+        ("forest", RandomForestClassifier(5, min_samples_leaf=5, random_state=0)),
     ],
 )
 def test_the_stored_arrays_predict_as_scikit_learn_does(classifier, reference):
