@@ -1,5 +1,7 @@
 """What a platform tells the bot. Repeating an event changes nothing."""
 
+from datetime import datetime
+
 from msgspec import Struct
 
 from disentangler import Message
@@ -22,12 +24,16 @@ class Posted(Struct, frozen=True):
     message: Message
     thread: str | None = None
     """The public thread that it was posted in, which on both platforms has its first message's id."""
+    live: bool = True
+    """False when read from history or an export. Those get no marker."""
 
 
 class Edited(Struct, frozen=True):
     channel: Channel
     message: Message
     """The message as it now is. Only its text, mentions and attachments are taken."""
+    at: datetime | None = None
+    """When it was edited, so that an edit delivered late does not replace a newer one."""
 
 
 class Deleted(Struct, frozen=True):

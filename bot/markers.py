@@ -24,4 +24,12 @@ MARKERS = (
     Marker("⚓", "anchor"),
     Marker("🍄", "mushroom"),
     Marker("🧩", "jigsaw"),
+    Marker("🍋", "lemon"),
+    Marker("🎈", "balloon"),
+    Marker("🐟", "fish"),
+    Marker("🥕", "carrot"),
+    Marker("🦋", "butterfly"),
+    Marker("🔔", "bell"),
+    Marker("🎲", "game_die"),
+    Marker("🔑", "key"),
 )

@@ -25,3 +25,8 @@ class Request:
     """As in `Message.author`."""
     access: Callable[[Channel], Awaitable[Access]]
     """Asks the platform what the asker may do in a channel of this server."""
+
+
+async def operator(channel: Channel) -> Access:
+    """The access of someone who holds the database file."""
+    return Access.MODERATE

@@ -25,6 +25,14 @@ class Command:
     parameters: tuple[Parameter, ...] = ()
     needs: Access = Access.READ
 
+    @property
+    def usage(self) -> str:
+        words = ("|".join(each.choices) or each.name.upper() for each in self.parameters)
+        shown = (
+            word if each.required else f"[{word}]" for word, each in zip(words, self.parameters, strict=True)
+        )
+        return " ".join([self.name, *shown])
+
 
 @dataclass(frozen=True)
 class MessageAction:
@@ -60,7 +68,7 @@ COMMANDS = (
     Command(
         "merge",
         "Join two conversations",
-        (CONVERSATION, Parameter("into", "The conversation that it joins", "conversation", required=True)),
+        (CONVERSATION, Parameter("into", "The conversation that it joins", "conversation")),
     ),
     Command("thread", "Continue a conversation in a thread", (CONVERSATION,)),
     Command("undo", "Take back your last correction here"),

@@ -1,0 +1,57 @@
+"""Which messages get a marker."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import timedelta
+from itertools import groupby
+
+from bot.ledger import Ledger
+from storage import messages
+from storage.records import StoredMessage
+
+SCREEN = 10
+"""How many of the latest messages a reader has in view."""
+RECENT = timedelta(minutes=10)
+
+
+def tag(ledger: Ledger, arrived: Sequence[StoredMessage], confidence: float) -> None:
+    """Apply the channel's mode to messages that have just been stored. A thread needs no markers."""
+    shown = [stored for stored in arrived if _in_timeline(stored)]
+    if not shown or ledger.stored.tagging == "off":
+        return
+    window = messages.up_to(ledger.db, ledger.key, shown[-1].turn, SCREEN + len(arrived) - 1)
+    window = [stored for stored in window if _in_timeline(stored)]
+    new = {stored.key for stored in shown}
+    for end, stored in enumerate(window, start=1):
+        if stored.key not in new:
+            continue
+        chosen = [stored] if ledger.stored.tagging == "all" else tangled(window[:end][-SCREEN:], confidence)
+        for each in chosen:
+            if each.tag is None:
+                ledger.tag(each, ledger.marker(ledger.conversation(each.assignment.conversation)))
+
+
+def tangled(screen: Sequence[StoredMessage], confidence: float) -> list[StoredMessage]:
+    """The messages to mark, if the last one is part of an overlap.
+
+    Conversations overlap when each has two confident messages in view and one resumes after another has
+    spoken. A passing remark is no overlap, nor is one conversation following another.
+    """
+    sure = [
+        stored
+        for stored in screen
+        if stored.turn >= screen[-1].turn - RECENT
+        and (stored.corrected or stored.assignment.confidence >= confidence)
+    ]
+    sizes = Counter(stored.assignment.conversation for stored in sure)
+    sure = [stored for stored in sure if sizes[stored.assignment.conversation] > 1]
+    runs = [number for number, _ in groupby(stored.assignment.conversation for stored in sure)]
+    # The first run that comes back later is where the overlap begins.
+    start = next((at for at, number in enumerate(runs) if number in runs[at + 1 :]), None)
+    if start is None or sure[-1] is not screen[-1] or (runs[-1] not in runs[:-1]):
+        return []
+    return [stored for stored in sure if stored.assignment.conversation in runs[start:]]
+
+
+def _in_timeline(stored: StoredMessage) -> bool:
+    return not (stored.message.threaded or stored.message.notice or stored.message.bot)
