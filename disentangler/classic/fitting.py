@@ -25,10 +25,9 @@ def fit(settings: ClassicSettings, job: Job) -> ModelFile:
     arrays = count_words(job.transcripts)
     features, same = _examples(settings, job, word_bins(arrays))
     choices = [groups for size in (1, 2, 3) for groups in combinations(settings.groups, size)]
-    fit_one = _fit_logistic if settings.classifier == "logistic" else _fit_forest
     for done, groups in enumerate(choices):
         job.progress(f"Fitting {', '.join(groups)}", 0.3 + 0.7 * done / len(choices))
-        for part, array in fit_one(settings, job.seed, features, columns(groups), same).items():
+        for part, array in _fit_classifier(settings, job.seed, features, columns(groups), same).items():
             arrays[array_name(groups, part)] = array
     job.progress("Fitted", 1.0)
     return ModelFile(Header("classic", list(FEATURES), structs.asdict(settings), job.sources), arrays)
@@ -53,7 +52,7 @@ def _examples(
     return np.frombuffer(features, np.uint8).reshape(-1, len(FEATURES)), np.frombuffer(truth, np.bool_)
 
 
-def _fit_logistic(
+def _fit_classifier(
     settings: ClassicSettings,
     seed: int,
     features: NDArray[np.uint8],
@@ -61,8 +60,12 @@ def _fit_logistic(
     same: NDArray[np.bool_],
 ) -> Arrays:
     from scipy.sparse import csr_array
+    from sklearn.ensemble import RandomForestClassifier
     from sklearn.linear_model import LogisticRegression
 
+    if settings.classifier == "forest":
+        forest = RandomForestClassifier(settings.trees, min_samples_leaf=settings.leaf, random_state=seed)
+        return _forest_arrays([tree.tree_ for tree in forest.fit(features[:, used], same).estimators_], used)
     fitted = LogisticRegression(C=settings.c, max_iter=1000, random_state=seed)
     fitted.fit(csr_array(features[:, used]), same)
     weights = np.zeros(len(FEATURES) + 1, dtype=np.float32)
@@ -70,17 +73,7 @@ def _fit_logistic(
     return {"weights": weights}
 
 
-def _fit_forest(
-    settings: ClassicSettings,
-    seed: int,
-    features: NDArray[np.uint8],
-    used: NDArray[np.int64],
-    same: NDArray[np.bool_],
-) -> Arrays:
-    from sklearn.ensemble import RandomForestClassifier
-
-    fitted = RandomForestClassifier(settings.trees, min_samples_leaf=settings.leaf, random_state=seed)
-    trees = [estimator.tree_ for estimator in fitted.fit(features[:, used], same).estimators_]
+def _forest_arrays(trees: list[Any], used: NDArray[np.int64]) -> Arrays:
     roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
     nodes = [
         np.column_stack(
