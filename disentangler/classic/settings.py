@@ -13,7 +13,9 @@ class ClassicSettings(Struct, frozen=True):
         True
     )
     content: Annotated[bool, Meta(description="Use shared words, jargon, code and links.")] = True
-    window: Annotated[float, Meta(ge=0, description="Seconds within which messages are paired.")] = 1477
+    window: Annotated[float, Meta(ge=0, le=1e9, description="Seconds within which messages are paired.")] = (
+        1477
+    )
     recent: Annotated[int, Meta(ge=1, le=500, description="Messages that are paired however old.")] = 5
     reach: Annotated[int, Meta(ge=1, le=500, description="The most messages that one is paired with.")] = 50
     threshold: Annotated[
