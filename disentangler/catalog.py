@@ -17,7 +17,7 @@ from disentangler.messages import Transcript
 from disentangler.model_file import ModelFile, damaged, read_model_file
 from disentangler.scoring import Model
 
-DEFAULT_MODEL = "gap"
+DEFAULT_MODEL = "standard"
 SHIPPED = Path(__file__).parent / "shipped"
 _MODULES = {
     "standard": "disentangler.ranker.standard",

@@ -9,5 +9,8 @@ F = TypeVar("F", bound=Callable[..., object])
 
 
 def compiled(function: F) -> F:
-    """Compile on first use and keep the machine code on disk."""
-    return cast(F, njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function))
+    """Compile on first use and keep the machine code on disk.
+
+    The function must allocate no array. In return it counts no references, which is faster to run and to compile.
+    """
+    return cast(F, njit(cache=True, nogil=True, fastmath=True, error_model="numpy", _nrt=False)(function))

@@ -6,21 +6,25 @@ from collections.abc import Container, Iterable, Iterator
 from disentangler.messages import Anchor, Assignment, Message
 from disentangler.scoring import OPENS, Model
 
-REMEMBERED = 2000
-"""How many recent messages a native reply finds without the caller's help."""
-
 
 class Disentangler:
     """Separates one channel's messages into conversations as they arrive, in bounded memory.
 
     To carry on after a restart, an edit, a deletion or a correction, build a new one from `history`, the
     channel's last `model.history` messages with their conversations, oldest first, and `last_conversation`,
-    the highest number that the channel has ever used.
+    the highest number that the channel has ever used. A native reply finds the last `remembered` messages
+    without the caller's help.
     """
 
     def __init__(
-        self, model: Model, history: Iterable[tuple[Message, int]] = (), last_conversation: int = 0
+        self,
+        model: Model,
+        history: Iterable[tuple[Message, int]] = (),
+        last_conversation: int = 0,
+        *,
+        remembered: int = 2000,
     ) -> None:
+        self._remembered = remembered
         self.last_conversation = last_conversation
         self._scorer = model.scorer()
         self._ids: deque[str] = deque(maxlen=model.history)
@@ -57,11 +61,15 @@ class Disentangler:
     def _place(self, message: Message, conversation: int) -> None:
         self._scorer.place(conversation)
         self._ids.append(message.id)
+        if self._remembered:
+            self._remember(message, conversation)
+
+    def _remember(self, message: Message, conversation: int) -> None:
         anchors = self._anchors
         anchors[message.id] = anchor = Anchor(message.id, conversation)
         if message.reply_to is not None:
             anchors.setdefault(message.reply_to, anchor)
-        while len(anchors) > REMEMBERED:
+        while len(anchors) > self._remembered:
             anchors.popitem(last=False)
 
 
@@ -73,7 +81,7 @@ def predict(
     Every id is remembered, for a native reply may come at any distance. To save that memory pass
     `replied_to`, the ids that some message replies to.
     """
-    engine = Disentangler(model)
+    engine = Disentangler(model, remembered=0)
     anchors: dict[str | None, Anchor] = {}
     for message in messages:
         anchor = anchors.get(message.reply_to)

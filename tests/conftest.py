@@ -1,4 +1,9 @@
+import os
+
 from hypothesis import HealthCheck, settings
+
+# Otherwise a test would leave a new key in the home folder.
+os.environ["UNBRAID_ANONYMIZE_KEY"] = "test"
 
 settings.register_profile(
     "seeded",

@@ -1,0 +1,1 @@
+"""The max-entropy ranker behind `standard` and `semantic`."""

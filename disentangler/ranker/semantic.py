@@ -1,0 +1,39 @@
+"""`semantic`: the ranker, with a sentence encoder's vector beside the static one."""
+
+from disentangler.errors import UnbraidError
+from disentangler.kinds import Job, Kind
+from disentangler.model_file import ModelFile
+from disentangler.ranker.encoder import Encoder
+from disentangler.ranker.layout import STATIC
+from disentangler.ranker.packing import unpack_lexicon, unpack_network
+from disentangler.ranker.scorer import Ranker
+from disentangler.ranker.settings import SemanticSettings
+
+
+def _encoder(settings: SemanticSettings, file: ModelFile | None) -> Encoder:
+    """Weights mean something only with the encoder that they were fitted to, wherever it is kept now."""
+    encoder = Encoder(settings.encoder, settings.tokens)
+    if file is not None:
+        now, then = encoder.fingerprint(), file.arrays["encoder.fingerprint"]
+        if now.shape != then.shape or now @ then < 0.9:
+            raise UnbraidError(
+                f"{settings.encoder}: the model was trained with another encoder. Give a copy of "
+                f"{file.header.settings['encoder']}, or train a model for this one."
+            )
+    return encoder
+
+
+def _build(settings: SemanticSettings, file: ModelFile | None) -> Ranker:
+    if file is None:
+        raise ValueError("the shipped weights are missing")
+    network = unpack_network(file, STATIC + len(file.arrays["encoder.fingerprint"]))
+    return Ranker("semantic", unpack_lexicon(file), network, _encoder(settings, file).encode)
+
+
+def _fit(settings: SemanticSettings, job: Job) -> ModelFile:
+    from disentangler.ranker.training.fitting import fit
+
+    return fit("semantic", settings, job, _encoder(settings, job.start))
+
+
+KIND = Kind(SemanticSettings, _build, _fit, adaptable=True, tunable=frozenset({"encoder"}))

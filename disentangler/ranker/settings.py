@@ -1,0 +1,32 @@
+"""The ranker's hyperparameters. All but the encoder's place matter only to training."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from disentangler.ranker.encoder import DEFAULT_ENCODER
+
+
+class RankerSettings(Struct, frozen=True):
+    messages: Annotated[
+        int, Meta(ge=1000, le=100_000_000, description="Most messages to learn from, repeats included.")
+    ] = 3_000_000
+    learning_rate: Annotated[float, Meta(gt=0, le=0.1, description="Adam's largest step.")] = 0.004
+    weight_decay: Annotated[float, Meta(ge=0, le=10, description="Pull towards simple weights.")] = 0.05
+    dropout: Annotated[float, Meta(ge=0, le=1, description="Share of words hidden while learning.")] = 0.2
+    simulated: Annotated[
+        float, Meta(ge=0, le=1, description="Share of chat replayed with other paces and manners.")
+    ] = 0.75
+    guidance: Annotated[
+        float, Meta(ge=0, le=1, description="Share of the model's own mistakes put right while learning.")
+    ] = 0.5
+    without: Annotated[
+        str, Meta(description="Features to leave out: parts of their names, separated by spaces.")
+    ] = ""
+
+
+class SemanticSettings(RankerSettings, frozen=True):
+    encoder: Annotated[
+        str, Meta(description="A Hugging Face repository or a folder, with tokenizer.json and an ONNX model.")
+    ] = DEFAULT_ENCODER
+    tokens: Annotated[int, Meta(ge=8, le=512, description="Tokens of a message that the encoder reads.")] = 64

@@ -1,0 +1,92 @@
+"""An endless, seeded supply of labelled stretches of chat, real and simulated."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from msgspec.structs import replace
+
+from disentangler.messages import Message, Transcript
+from disentangler.ranker.training.lines import CONTEXT, Line, conversations_of, lines_of, with_seconds
+from disentangler.ranker.training.manners import Manners
+from disentangler.ranker.training.weaving import Conversation, Weaver, log_uniform
+
+_LENGTH = 600
+_TOPIC_WORD = re.compile(r"\w{4,}")
+
+
+@dataclass(frozen=True)
+class Episode:
+    lines: Sequence[Line]
+    messages: Sequence[Message]
+    foreign: bool = False
+
+
+class _Corpus:
+    """The transcripts of one platform."""
+
+    def __init__(self, transcripts: list[list[Line]], random: Random) -> None:
+        self.transcripts = transcripts
+        self.sizes = [sum(line.conversation is not None for line in lines) for lines in transcripts]
+        self.timed = [with_seconds(lines, random) for lines in transcripts]
+        self.conversations = [conversations_of(lines) for lines in self.timed]
+        self.names = sorted({line.name for lines in transcripts for line in lines})
+        by_word: dict[str, list[Conversation]] = {}
+        for conversations in self.conversations:
+            for conversation in conversations:
+                for word in Counter(_TOPIC_WORD.findall(conversation[0].text.casefold())):
+                    by_word.setdefault(word, []).append(conversation)
+        self.topics = [topic for topic in by_word.values() if 8 <= len(topic) <= 300]
+
+
+class Episodes:
+    def __init__(self, transcripts: Sequence[Transcript], simulated: float, seed: int) -> None:
+        self._random = Random(seed)
+        self._simulated = simulated
+        platforms: dict[str, list[list[Line]]] = {}
+        for number, transcript in enumerate(transcripts):
+            if lines := lines_of(transcript, f"{number}/"):
+                platforms.setdefault(transcript.platform, []).append(lines)
+        self._corpora = [_Corpus(group, self._random) for group in platforms.values()]
+        # The square root gives a small corpus from another platform more than its share.
+        self._weights = [sum(corpus.sizes) ** 0.5 for corpus in self._corpora]
+        self.labelled = sum(sum(corpus.sizes) for corpus in self._corpora)
+
+    def texts(self) -> list[str]:
+        """Every real text that an episode can be made of."""
+        lines = (line for corpus in self._corpora for lines in corpus.transcripts for line in lines)
+        return list(dict.fromkeys(line.original.text for line in lines if not line.original.notice))
+
+    def draw(self) -> Episode:
+        random = self._random
+        corpus = random.choices(self._corpora, self._weights)[0]
+        which = random.choices(range(len(corpus.sizes)), corpus.sizes)[0]
+        if random.random() >= self._simulated:
+            lines = self._stretch_of(corpus.transcripts[which])
+            return Episode(lines, [line.original for line in lines])
+        lines = self._woven(corpus, which) if random.random() < 0.75 else []
+        manners = Manners(random, woven=bool(lines))
+        if not lines:
+            pace = log_uniform(random, 0.5, 8)
+            lines = self._stretch_of(corpus.timed[which])
+            lines = [replace(line, time=(line.time - lines[0].time) * pace) for line in lines]
+        return Episode(lines, manners.write(lines), manners.foreign)
+
+    def _stretch_of(self, lines: list[Line]) -> list[Line]:
+        if len(lines) <= _LENGTH + CONTEXT:
+            return lines
+        start = self._random.randrange(-_LENGTH // 2, len(lines) - _LENGTH // 2)
+        return lines[max(start, 0) : start + _LENGTH + CONTEXT]
+
+    def _woven(self, corpus: _Corpus, which: int) -> list[Line]:
+        random = self._random
+        if corpus.topics and random.random() < 0.3:
+            # Look-alikes: separate conversations that open on the same subject.
+            groups = random.choices(corpus.topics, k=3)
+        else:
+            groups = corpus.conversations[which : which + 3 if len(corpus.sizes) > 20 else which + 1]
+        conversations = list({group[0].id: group for groups_ in groups for group in groups_}.values())
+        random.shuffle(conversations)
+        return Weaver(random, corpus.names).weave(conversations, _LENGTH)

@@ -1,0 +1,135 @@
+"""Plays episodes through the real engine, and keeps the features that it worked out."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from dataclasses import replace as replaced
+from random import Random
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from disentangler.engine import predict
+from disentangler.ranker.layout import CANDIDATES, CONVERSATION_SIZE, CUES, MESSAGE_SIZE, PAIR_SIZE, STATIC
+from disentangler.ranker.scorer import Ranker, RankerScorer
+from disentangler.ranker.training.episodes import Episode
+from disentangler.ranker.training.lines import Line
+from disentangler.scoring import OPENS, Choice
+
+Floats = NDArray[np.float32]
+_GUESSED_LINK_WEIGHT = 0.2
+
+
+class Examples:
+    """Room for `size` messages. An example is a labelled message with its candidates."""
+
+    def __init__(self, size: int, dimensions: int) -> None:
+        self.size = size
+        self.messages = self.options = 0
+        self.features = np.zeros((size, MESSAGE_SIZE), np.float32)
+        self.meanings = np.zeros((size, dimensions), np.float32)
+        self.cues = np.zeros((size, CUES), np.int32)
+        self.cue_counts = np.zeros(size, np.int64)
+        # By message: 0 candidates and no weight if it is no example.
+        self.starts = np.zeros(size, np.int64)
+        self.counts = np.zeros(size, np.int64)
+        self.opens = np.zeros(size, np.bool_)
+        self.link_weights = np.zeros(size, np.float32)
+        # By candidate.
+        self.pairs = np.zeros((size * CANDIDATES, PAIR_SIZE + CONVERSATION_SIZE), np.float32)
+        self.candidates = np.zeros(size * CANDIDATES, np.int64)
+        self.same_conversation = np.zeros(size * CANDIDATES, np.bool_)
+        self.is_parent = np.zeros(size * CANDIDATES, np.bool_)
+
+    def clear(self) -> None:
+        self.messages = self.options = 0
+        self.counts[:] = 0
+
+    def play(
+        self, episode: Episode, model: Ranker, vectors: Mapping[str, Floats], guidance: float, random: Random
+    ) -> None:
+        """`guidance` is the chance that a wrong choice is put right before the next message.
+
+        Left wrong, it teaches the ranker what to do after its own mistakes, which is how it will be used.
+        """
+        count = min(len(episode.lines), self.size - self.messages)
+        recorder = _Recorder(self, episode, replaced(model, encode=None), vectors, guidance, random)
+        for _ in predict(recorder, episode.messages[:count], replied_to=None):
+            pass
+
+
+class _Recorder(RankerScorer):
+    """A scorer that writes down what it sees, and the model that hands out just that scorer."""
+
+    def __init__(
+        self,
+        examples: Examples,
+        episode: Episode,
+        model: Ranker,
+        vectors: Mapping[str, Floats],
+        guidance: float,
+        random: Random,
+    ) -> None:
+        super().__init__(model)
+        self.kind, self.history = model.kind, model.history
+        self._examples, self._vectors, self._guidance, self._random = examples, vectors, guidance, random
+        self._foreign = episode.foreign
+        self._lines: Iterator[Line] = iter(episode.lines)
+        self._first = examples.messages
+        labels: dict[Hashable, int] = {None: -1}
+        self._labels = np.array([labels.setdefault(line.conversation, len(labels)) for line in episode.lines])
+        self._positions = {line.id: at for at, line in enumerate(episode.lines)}
+        self._view: dict[str, Any] = {name: self.window[name][0] for name in ("meaning", "cues", "backs")}
+        self._view |= {name: self.window[name][0] for name in ("option_slots", "option_conversations")}
+        for name in ("message", "pairs", "conversations"):
+            records = self.window[name][0]
+            self._view[name] = records.view(np.float32).reshape(len(records), -1)
+        self._count, self._cue_count = self.window["count"], self.window["cue_count"]
+
+    def scorer(self) -> "_Recorder":
+        return self
+
+    def read(self, message: Any) -> None:
+        self._line = line = next(self._lines)
+        if self._vectors and not message.notice:
+            blend = sum(self._vectors[text] * (len(text) + 1) for text in line.sources)
+            self._view["meaning"][STATIC:] = blend * ((not self._foreign) / np.linalg.norm(blend))
+        super().read(message)
+        examples, at = self._examples, self._examples.messages
+        examples.features[at] = self._view["message"]
+        examples.meanings[at] = self._view["meaning"]
+        examples.cues[at] = self._view["cues"]
+        examples.cue_counts[at] = self._cue_count[0]
+
+    def choose(self) -> Choice:
+        choice = super().choose()
+        line, examples, view = self._line, self._examples, self._view
+        count = int(self._count[0])
+        if line.conversation is None or line.original.notice or count == 1:
+            return choice
+        at = examples.messages
+        position = at - self._first
+        positions = position - view["backs"][1:count]
+        parent = np.zeros(count - 1, np.bool_)
+        for id in line.parents:
+            parent |= positions == self._positions.get(id, -1)
+        same = parent | (self._labels[positions] == self._labels[position])
+        opens = not same.any()
+        rows = slice(examples.options, examples.options + count - 1)
+        examples.starts[at], examples.counts[at], examples.opens[at] = rows.start, count - 1, opens
+        examples.link_weights[at] = (opens or parent.any()) * (1 if line.linked else _GUESSED_LINK_WEIGHT)
+        examples.pairs[rows, :PAIR_SIZE] = view["pairs"][1:count]
+        examples.pairs[rows, PAIR_SIZE:] = view["conversations"][view["option_slots"][1:count]]
+        examples.candidates[rows] = positions + self._first
+        examples.same_conversation[rows], examples.is_parent[rows] = same, parent
+        examples.options = rows.stop
+        if self._random.random() >= self._guidance:
+            return choice
+        if opens:
+            return OPENS, 0, 1.0
+        option = 1 + same.argmax()
+        return int(view["option_conversations"][option]), int(view["backs"][option]), 1.0
+
+    def place(self, conversation: int) -> None:
+        super().place(conversation)
+        self._examples.messages += 1

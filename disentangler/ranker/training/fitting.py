@@ -1,0 +1,56 @@
+"""Makes a ranker's model file from labelled transcripts."""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from os import cpu_count
+
+import msgspec
+import numpy as np
+
+from disentangler.catalog import SHIPPED
+from disentangler.kinds import Job, Progress
+from disentangler.model_file import Header, ModelFile, read_model_file
+from disentangler.ranker.encoder import Encoder
+from disentangler.ranker.layout import FEATURE_NAMES, STATIC, network_layout
+from disentangler.ranker.packing import pack, unpack_lexicon, unpack_network
+from disentangler.ranker.scorer import Ranker
+from disentangler.ranker.settings import RankerSettings
+from disentangler.ranker.training.episodes import Episodes
+from disentangler.ranker.training.examples import Floats
+from disentangler.ranker.training.learning import initialise, learn
+
+_ENCODING_SHARE = 0.4
+_TEXTS_AT_ONCE = 256
+
+
+def fit(kind: str, settings: RankerSettings, job: Job, encoder: Encoder | None = None) -> ModelFile:
+    episodes = Episodes(job.transcripts, settings.simulated, job.seed)
+    extra = {"encoder.fingerprint": encoder.fingerprint()} if encoder else {}
+    dimensions = STATIC + sum(map(len, extra.values()))
+    # The word-piece vectors are not learned from labels, so a new model borrows the shipped ones.
+    lexicon = unpack_lexicon(job.start or read_model_file(SHIPPED / "standard.model"))
+    if job.start:
+        model = Ranker(kind, lexicon, unpack_network(job.start, dimensions))
+    else:
+        model = Ranker(kind, lexicon, np.zeros(1, network_layout(dimensions)))
+        initialise(model, job.seed)
+    vectors = encode_all(encoder, episodes.texts(), job.progress) if encoder else {}
+    done = _ENCODING_SHARE if encoder else 0
+
+    def progress(step: str, share: float) -> None:
+        job.progress(step, done + (1 - done) * share)
+
+    learn(model, episodes, vectors, settings, job.start is not None, job.seed, progress)
+    sources = list(chain(job.start.header.training_data if job.start else (), job.sources))
+    header = Header(kind, FEATURE_NAMES, msgspec.to_builtins(settings), sources)
+    return ModelFile(header, {**pack(lexicon=model.lexicon, network=model.network), **extra})
+
+
+def encode_all(encoder: Encoder, texts: list[str], progress: Progress) -> dict[str, Floats]:
+    vectors: dict[str, Floats] = {}
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        for at in range(0, len(texts), _TEXTS_AT_ONCE):
+            progress("Encoding", _ENCODING_SHARE * at / len(texts))
+            some = texts[at : at + _TEXTS_AT_ONCE]
+            vectors.update(zip(some, pool.map(encoder.encode, some), strict=True))
+    return vectors

@@ -1,0 +1,112 @@
+"""The network of `ranker/network.py` over a batch of examples, and the gradient of its loss."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from disentangler.ranker.layout import CUE_BUCKETS, CUES, PAIR_SIZE, SUMMARY
+from disentangler.ranker.training.examples import Examples, Floats
+
+Weights = dict[str, Floats]
+_TINY = 1e-20
+
+
+@dataclass(frozen=True)
+class Pass:
+    loss: float
+    probabilities: Floats
+    """Of opening, for each example; then of each candidate."""
+    gradients: Weights
+
+
+def _gatherer(columns: NDArray[np.int64], width: int) -> Any:
+    """The matrix that picks these rows of another. Its transpose adds gradients back up."""
+    ones = np.ones(len(columns), np.float32)
+    return csr_matrix((ones, columns, np.arange(len(columns) + 1)), (len(columns), width))
+
+
+def _bag_of_cues(examples: Examples, messages: NDArray[np.int64], keep: NDArray[np.bool_]) -> Any:
+    counts = examples.cue_counts[messages]
+    used = (np.arange(CUES) < counts[:, None]) & keep
+    shares = np.repeat(1 / np.sqrt(np.maximum(counts, 1)), used.sum(axis=1)).astype(np.float32)
+    starts = np.concatenate([[0], used.sum(axis=1).cumsum()])
+    return csr_matrix((shares, examples.cues[messages][used], starts), (len(messages), CUE_BUCKETS))
+
+
+def run(
+    weights: Weights, examples: Examples, batch: NDArray[np.int64], dropout: float, rng: np.random.Generator
+) -> Pass:
+    """The loss is -log of the mass on the gold conversation, plus -log of the mass on the gold parents."""
+    w, size, counts = weights, len(batch), examples.counts[batch]
+    starts = counts.cumsum() - counts
+    owners = np.repeat(np.arange(size), counts)
+    rows = np.arange(counts.sum()) + (examples.starts[batch] - starts)[owners]
+    messages, where = np.unique(np.concatenate([batch, examples.candidates[rows]]), return_inverse=True)
+    own, theirs = where[:size], where[size:]
+
+    # Words are hidden at random, so that the ranker does not come to lean on one channel's vocabulary.
+    cues = _bag_of_cues(examples, messages, rng.random((len(messages), CUES)) >= dropout)
+    meanings = examples.meanings[messages] * (rng.random((len(messages), 1)) >= dropout)
+    features, pairs = examples.features[messages], examples.pairs[rows]
+    summary = np.maximum(
+        cues @ w["cues"] + meanings @ w["meaning"] + features @ w["message"] + w["summary_bias"], 0
+    )
+    query = np.hstack([summary[own], features[own]])
+    hidden = np.empty((size + len(rows), len(w["top"])), np.float32)
+    hidden[:size] = query @ w["as_opener"] + w["opener_bias"]
+    np.matmul(pairs, np.vstack([w["pair"], w["conversation"]]), out=hidden[size:])
+    hidden[size:] += (query @ w["as_reply"] + w["reply_bias"])[owners]
+    hidden[size:] += (summary @ w["as_candidate"])[theirs]
+    np.maximum(hidden, 0, out=hidden)
+    top = np.maximum(hidden @ w["top"] + w["top_bias"], 0)
+    logits = top @ w["output"]
+
+    example = np.concatenate([np.arange(size), owners])
+
+    def total(values: Floats) -> Floats:
+        return values[:size] + np.add.reduceat(values[size:], starts)
+
+    largest = np.maximum(logits[:size], np.maximum.reduceat(logits[size:], starts))
+    probabilities = np.exp(np.maximum(logits - largest[example], -30))
+    probabilities /= total(probabilities)[example]
+    loss, d_logits = 0.0, np.zeros_like(logits)
+    for gold, weight in (
+        (examples.same_conversation, np.ones(size, np.float32)),
+        (examples.is_parent, examples.link_weights[batch]),
+    ):
+        right = probabilities * np.concatenate([examples.opens[batch], gold[rows]])
+        mass = total(right) + _TINY
+        loss -= float(weight @ np.log(mass)) / size
+        d_logits += (probabilities - right / mass[example]) * (weight / size)[example]
+
+    d_top = np.outer(d_logits, w["output"])
+    d_top *= top > 0
+    d_hidden = d_top @ w["top"].T
+    d_hidden *= hidden > 0
+    d_opener, d_candidate = d_hidden[:size], d_hidden[size:]
+    d_reply = _gatherer(owners, size).T @ d_candidate
+    d_key = _gatherer(theirs, len(messages)).T @ d_candidate
+    d_summary = d_key @ w["as_candidate"].T
+    d_summary[own] += d_reply @ w["as_reply"][:SUMMARY].T + d_opener @ w["as_opener"][:SUMMARY].T
+    d_summary *= summary > 0
+    d_pairs = pairs.T @ d_candidate
+    gradients = {
+        "cues": cues.T @ d_summary,
+        "meaning": meanings.T @ d_summary,
+        "message": features.T @ d_summary,
+        "summary_bias": d_summary.sum(axis=0),
+        "as_candidate": summary.T @ d_key,
+        "as_reply": query.T @ d_reply,
+        "as_opener": query.T @ d_opener,
+        "reply_bias": d_reply.sum(axis=0),
+        "opener_bias": d_opener.sum(axis=0),
+        "pair": d_pairs[:PAIR_SIZE],
+        "conversation": d_pairs[PAIR_SIZE:],
+        "top": hidden.T @ d_top,
+        "top_bias": d_top.sum(axis=0),
+        "output": top.T @ d_logits,
+    }
+    return Pass(loss, probabilities, gradients)

@@ -1,0 +1,130 @@
+"""Weaves real conversations into a channel with other people, another pace and another degree of overlap.
+
+The labelled corpora are a fast IRC help channel and a few calm rooms. Most Discord and Slack channels are
+neither, and the ranker can only learn to read a channel's habits from channels whose habits differ.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+from random import Random
+
+from msgspec.structs import replace
+
+from disentangler.ranker.training.lines import Line
+
+Conversation = list[Line]
+MAINTAINER = "regular 0"
+_LONGEST = 80
+
+
+def log_uniform(random: Random, low: float, high: float) -> float:
+    return low * math.exp(random.random() * math.log(high / low))
+
+
+class Weaver:
+    """One imagined channel. Its habits are drawn at random."""
+
+    def __init__(self, random: Random, names: Sequence[str]) -> None:
+        self._random = random
+        self._all_names = names
+        self._names: dict[str, str] = {}
+        self._strangers = 0
+        self._unanswered = random.choice([0, 0, 0.1, 0.3, 0.5, 0.7])
+        self._remarks = random.choice([0.1, 0.3, 1])
+        self._merging = random.choice([0, 0, 0.5, 0.9])
+        self._stretch = log_uniform(random, 0.5, 12)
+        self._absence = random.choice([0, 0.03, 0.1, 0.3, 0.6])
+        self._visits = log_uniform(random, 900, 30000)
+        self._overlap = log_uniform(random, 0.1, 5)
+        self._regular_answers = random.uniform(0.3, 1)
+        self._regular_asks = random.uniform(0.1, 0.9)
+        regulars = range(int(log_uniform(random, 6, 80)))
+        self._regulars = [f"regular {rank}" for rank in regulars]
+        self._answering = list(accumulate(1 / (rank + 1) ** 1.1 for rank in regulars))
+        self._asking = list(accumulate(1 / (rank + 6) for rank in regulars))
+        self._phases: dict[str, float] = {}
+
+    def weave(self, conversations: Sequence[Conversation], size: int) -> list[Line]:
+        random = self._random
+        chosen: list[Conversation] = []
+        for conversation in conversations:
+            if len(conversation) > 1 or random.random() < self._remarks:
+                chosen.append(self._recast(self._merge(self._cut(conversation))))
+                size -= len(chosen[-1])
+                if size <= 0:
+                    break
+        lengths = [self._schedule(conversation, 0)[-1] for conversation in chosen]
+        between = max(sum(lengths) / max(len(chosen), 1), 120) / self._overlap
+        lines, start = [], 1.6e9
+        for conversation in chosen:
+            # Openings come in bursts, as people are awake at the same hours.
+            start += between * random.lognormvariate(-0.8, 1.3)
+            times = self._schedule(conversation, start)
+            lines += [replace(line, time=time) for line, time in zip(conversation, times, strict=True)]
+        lines.sort(key=lambda line: line.time)
+        return lines
+
+    def _cut(self, conversation: Conversation) -> Conversation:
+        if self._random.random() >= self._unanswered:
+            return conversation[:_LONGEST]
+        keep = 1
+        while keep < min(len(conversation), 3) and conversation[keep].author == conversation[0].author:
+            keep += 1
+        return conversation[: keep + self._random.choice([0, 0, 0, 1, 3])]
+
+    def _merge(self, conversation: Conversation) -> Conversation:
+        """Join a person's run of short lines into one post, as people write where chat is slow."""
+        merged: Conversation = []
+        moved: dict[str, str] = {}
+        for line in conversation:
+            if merged and merged[-1].author == line.author and self._random.random() < self._merging:
+                last = merged[-1]
+                moved[line.id] = last.id
+                text = last.text + self._random.choice([" ", ". ", "\n"]) + line.text
+                merged[-1] = replace(last, text=text, sources=last.sources + line.sources)
+            else:
+                merged.append(replace(line, parents=tuple(moved.get(id, id) for id in line.parents)))
+        return merged
+
+    def _recast(self, conversation: Conversation) -> Conversation:
+        """Give the parts to the channel's own people, so that the same ones meet in many conversations."""
+        random = self._random
+        cast: dict[str | None, str] = {}
+        for line in conversation:
+            if line.author in cast:
+                continue
+            share, weights = (
+                (self._regular_answers, self._answering) if cast else (self._regular_asks, self._asking)
+            )
+            person = random.choices(self._regulars, cum_weights=weights)[0]
+            if random.random() > share or person in cast.values():
+                self._strangers += 1
+                person = f"stranger {self._strangers}"
+            cast[line.author] = person
+            if person not in self._names:
+                self._names[person] = random.choice(self._all_names)
+                self._phases[person] = random.random() * self._visits
+        return [
+            replace(
+                line,
+                author=cast[line.author],
+                name=self._names[cast[line.author]],
+                addressee=cast.get(line.addressee),
+            )
+            for line in conversation
+        ]
+
+    def _schedule(self, conversation: Conversation, start: float) -> list[float]:
+        """Someone who is away answers on their next visit, and so answers several conversations in a row."""
+        random = self._random
+        times = [start]
+        seen = {conversation[0].author}
+        for before, line in zip(conversation, conversation[1:], strict=False):
+            turn = line.author != before.author
+            time = times[-1] + (line.time - before.time + 1) * (self._stretch if turn else self._stretch**0.4)
+            if random.random() < self._absence * (1.5 if line.author not in seen else 0.6 if turn else 0.1):
+                time += (self._phases[line.author] - time) % self._visits + random.expovariate(1 / 240)
+            seen.add(line.author)
+            times.append(time)
+        return times

@@ -1,0 +1,120 @@
+"""A word's meaning from its pieces, and an index of the words in the window."""
+
+import math
+
+import numpy as np
+
+from disentangler.compiling import compiled
+from disentangler.ranker.characters import CONTINUED, WHOLE, Text, extend
+from disentangler.ranker.layout import NEVER, PIECE_SLOTS, STATIC, WINDOW, WORD_BUCKETS, WORDS, Record
+
+_LONGEST_PIECE = 18
+_COMMON = 40
+"""A word in more of the window's messages than this says nothing about which of them is meant."""
+
+
+@compiled
+def piece_slot(lexicon: Record, hashed: int) -> int:
+    """The slot that holds this hash, or the empty one where it would go."""
+    slot = hashed % PIECE_SLOTS
+    while lexicon.pieces[slot, 1] and lexicon.pieces[slot, 0] != hashed:
+        slot = (slot + 1) % PIECE_SLOTS
+    return slot
+
+
+@compiled
+def piece_id(lexicon: Record, hashed: int) -> int:
+    """Commoner pieces have lower ids. 0 if there is no such piece."""
+    return int(lexicon.pieces[piece_slot(lexicon, hashed), 1])
+
+
+@compiled
+def add_meaning(window: Record, lexicon: Record, text: Text, start: int, end: int, hashed: int) -> bool:
+    """Add the vectors of the word's longest pieces to the message's. True if it is a piece by itself."""
+    piece, at, stop = piece_id(lexicon, hashed), start, end
+    whole = piece > 0
+    while at < end:
+        if not whole:
+            piece, stop = 0, at + 1
+            hashed = WHOLE if at == start else CONTINUED
+            for probe in range(at, min(end, at + _LONGEST_PIECE)):
+                hashed = extend(hashed, text[probe])
+                found = piece_id(lexicon, hashed)
+                if found:
+                    piece, stop = found, probe + 1
+        scale = lexicon.piece_scales[piece]
+        for k in range(STATIC):
+            window.meaning[k] += scale * np.float32(lexicon.piece_vectors[piece, k])
+        at = stop
+    return whole
+
+
+@compiled
+def forget_words(window: Record) -> None:
+    """Take the message that leaves the window out of the index."""
+    index = window.now % WINDOW
+    for word in range(window.rows[index].words):
+        window.word_counts[window.word_hashes[index, word] % WORD_BUCKETS] -= 1
+    window.rows[index].words = 0
+
+
+@compiled
+def add_word(window: Record, hashed: int, quoted: bool) -> None:
+    index = window.now % WINDOW
+    row = window.rows[index]
+    if row.words == WORDS:
+        return
+    bucket = hashed % WORD_BUCKETS
+    entry = head = window.word_heads[bucket]
+    first = window.now * WORDS
+    while entry >= first:
+        if window.word_hashes[index, entry - first] == hashed:
+            return
+        entry -= window.word_steps[index, entry - first]
+    window.word_hashes[index, row.words] = hashed
+    window.word_steps[index, row.words] = min(first + row.words - head, -NEVER * WORDS)
+    window.word_quoted[row.words] = quoted
+    window.word_heads[bucket] = first + row.words
+    window.word_counts[bucket] += 1
+    row.words += 1
+
+
+@compiled
+def match_words(window: Record) -> None:
+    """Weigh the words that each earlier message and conversation shares with the new one.
+
+    A word's weight is its rarity in this window, so no language needs a list of stop words.
+    """
+    index = window.now % WINDOW
+    seen = min(window.now + 1, WINDOW)
+    oldest = (window.now + 1 - seen) * WORDS
+    for back in range(WINDOW):
+        window.overlaps[back] = window.rarest[back] = window.quoted[back] = 0
+    total = novel = quoted_total = 0.0
+    for word in range(window.rows[index].words):
+        hashed = window.word_hashes[index, word]
+        count = window.word_counts[hashed % WORD_BUCKETS]
+        if count > _COMMON:
+            continue
+        weight = (math.log((seen + 1) / max(count, 2)) / math.log(WINDOW / 2)) ** 2
+        total += weight
+        novel += weight * (count == 1)
+        quoted = weight * window.word_quoted[word]
+        quoted_total += quoted
+        entry = window.now * WORDS + word - window.word_steps[index, word]
+        while entry >= oldest:
+            number, position = entry // WORDS, entry % WORDS
+            back = window.now - number
+            if back and window.word_hashes[number % WINDOW, position] == hashed:
+                window.overlaps[back] += weight
+                window.quoted[back] += quoted
+                window.rarest[back] = max(window.rarest[back], weight)
+                tally = window.tallies[window.groups[back]]
+                tally.exclusive += weight / (count - 1)
+                if tally.word != word:
+                    tally.word = word
+                    tally.overlap += weight
+            entry -= window.word_steps[number % WINDOW, position]
+    window.word_weight = total
+    window.quoted_weight = quoted_total
+    window.message[0].novelty = novel / (total + 1)
