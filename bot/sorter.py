@@ -171,7 +171,7 @@ class Sorter:
             self._engines.popitem(last=False)
         past = messages.up_to(ledger.db, channel.key, turn, self._model.history)
         history = ((stored.message, stored.assignment.conversation) for stored in past)
-        disentangler = Disentangler(self._model, history, channel.last_conversation)
+        disentangler = Disentangler(self._model, history, channel.last_conversation, remembered=0)
         return _Engine(disentangler, channel.revision, turn, messages.next_turn(ledger.db, channel.key, turn))
 
     def _adopt_early_replies(self, ledger: Ledger, parent: StoredMessage) -> None:

@@ -24,6 +24,7 @@ app = typer.Typer()
 
 BATCH = 1000
 """Messages in one transaction of a replay. A running bot's own writes wait for no longer than that."""
+_FILE = "file-"
 
 Db = Annotated[Path, typer.Option("--db", metavar="FILE", help="The SQLite database.")]
 Only = Annotated[
@@ -71,7 +72,7 @@ def _server(feed: Feed) -> str:
     if not feed.channel.file:
         return feed.channel.server
     first = next(iter(feed.messages()))
-    return "file-" + hashlib.sha256(ascii((first.id, first.author, first.text)).encode()).hexdigest()[:8]
+    return _FILE + hashlib.sha256(ascii((first.id, first.author, first.text)).encode()).hexdigest()[:8]
 
 
 @app.command()
@@ -220,6 +221,7 @@ def _described(chosen: list["StoredChannel"], private: bool = False) -> list[Cha
     described = []
     for stored in chosen:
         platform, server, id = stored.channel.key
+        server = "" if server.startswith(_FILE) else server
         unique = id if uses[id] == 1 else f"{id}~{stored.key}"
         described.append(Channel(unique, stored.channel.name or id, platform, server, private=private))
     return described

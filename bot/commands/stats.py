@@ -30,14 +30,13 @@ def stats(view: View) -> Reply:
         for reply in conversations.first_replies(db, key, state, since)
     ]
     questions = sum(counts.values()) - counts[State.CHAT]
+    waiting, guessed, resolved = counts[State.OPEN], counts[State.SEEMS_RESOLVED], counts[State.RESOLVED]
     figures = {
         "Activity": f"{counted(sum(counts.values()), 'conversation')}, {counted(written.total(), 'message')}, "
         f"{counted(len(written), 'author')}",
         "Questions": questions
-        and f"{questions:,} asked, {len(replies) / questions:.0%} got a reply, "
-        f"{counts[State.OPEN]:,} still have none",
-        "Resolved": questions
-        and f"{counts[State.RESOLVED]:,} marked resolved, {counts[State.SEEMS_RESOLVED]:,} more seem so",
+        and f"{questions:,} asked, {len(replies) / questions:.0%} got a reply, {waiting:,} without",
+        "Resolved": questions and f"{resolved:,} marked so, {guessed:,} more guessed",
         "Time to first reply": replies and f"{duration(median(wait for _, wait in replies))} (median)",
         "Most active": _leaders(view, written),
         "Most often first to answer": _leaders(view, Counter(helper for helper, _ in replies)),
