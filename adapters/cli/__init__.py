@@ -1,5 +1,6 @@
 """The `unbraid` command."""
 
+import io
 import os
 import signal
 import sys
@@ -69,6 +70,8 @@ def run(arguments: list[str] | None = None) -> int:
 def main() -> None:
     # Leave as on Ctrl-C, so that temporary files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Chat holds characters that some terminals lack.
+        sys.stdout.reconfigure(errors="replace")
     status = run()
     try:
         sys.stdout.flush()

@@ -56,14 +56,15 @@ def predict(
 @shared_options
 def convert(inputs: Inputs, destination: Output, options: ReadOptions) -> None:
     """Change an export's format, keeping its labels."""
-    _process(
-        inputs,
-        options,
-        destination,
-        Workers(),
-        "Writing",
-        lambda feeds: ((f.channel, f.rows()) for f in feeds),
-    )
+
+    def unchanged(feeds: list[Feed]) -> Channels:
+        if destination.format in ("links", "markdown", "qa") and not any(feed.labelled for feed in feeds):
+            raise UnbraidError(
+                f"--format {destination.format} needs labels, and the input has none. Use `predict`."
+            )
+        return ((feed.channel, feed.rows()) for feed in feeds)
+
+    _process(inputs, options, destination, Workers(), "Writing", unchanged)
 
 
 def _process(

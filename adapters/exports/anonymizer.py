@@ -24,7 +24,8 @@ _COMMON = re.compile(
     "about|all|and|any|are|bad|bot|but|can|did|does|for|from|get|good|got|had|has|have|hello|help|her|here|"
     "hey|him|his|how|just|know|like|man|may|new|not|now|off|old|one|our|out|see|she|some|test|than|thanks|"
     r"that|the|then|there|they|this|too|try|two|use|user|was|way|what|when|who|why|will|with|work|yes|you|"
-    r"your|\d+|[a-z\d]{1,2}"
+    r"your|am|an|as|at|be|by|do|go|he|hi|id|if|im|in|is|it|ll|me|my|no|of|oh|ok|on|or|re|so|to|up|us|ve|we|"
+    r"\d+|[a-z]"
 )
 
 

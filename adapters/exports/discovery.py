@@ -23,6 +23,7 @@ _CHAT = re.compile(
 )
 _MEDIA = re.compile(r"\..*|__MACOSX|__uploads|__avatars|.*\.\w+_Files")
 _LISTS = {*slack.USER_LISTS, *slack.CHANNEL_LISTS}
+_NOT_CHAT = {*_LISTS, "canvases.json", "file_conversations.json", "integration_logs.json", "lists.json"}
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ class Discovery:
             if not source.archive and name.lower().endswith(".zip"):
                 with (inner := reading.of(source)).guarded():
                     yield from self._zip(inner)
-            elif name not in _LISTS and not name.endswith(LABELS_SUFFIX):
+            elif name not in _NOT_CHAT and not name.endswith(LABELS_SUFFIX):
                 yield Task(source, expected=bool(_CHAT.search(name)) and not beside_lists)
 
     def _slack_days(self, reading: Reading, files: list[Source], named: bool) -> list[Task]:
@@ -132,8 +133,11 @@ def _walk(reading: Reading) -> list[Source]:
     def refused(error: OSError) -> None:
         reading.fail(f"{error.filename} cannot be listed ({error.strerror}). Check its permissions.")
 
-    paths = []
-    for folder, folders, names in os.walk(reading.source.path, onerror=refused):
-        folders[:] = [name for name in folders if not _MEDIA.fullmatch(name)]
-        paths += [Path(folder, name) for name in names if not name.startswith(".")]
+    paths, seen = [], set()
+    for folder, folders, names in os.walk(reading.source.path, onerror=refused, followlinks=True):
+        real = Path(folder).resolve()
+        folders[:] = [] if real in seen else sorted(name for name in folders if not _MEDIA.fullmatch(name))
+        if real not in seen:
+            paths += [Path(folder, name) for name in names if not name.startswith(".")]
+        seen.add(real)
     return [Source(path, str(path)) for path in paths if path.is_file()]

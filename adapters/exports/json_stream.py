@@ -10,11 +10,13 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from adapters.exports.limits import MAX_HEADER, MAX_NESTING, MAX_RECORD
+from adapters.exports.limits import MAX_NESTING, MAX_RECORD
 from adapters.exports.sources import CHUNK, BadInput, Reading
 
 T = TypeVar("T")
 
+_WINDOW = 2 * CHUNK
+_OPENINGS = (b"{", b"[")
 _SPACE = re.compile(rb"\s*")
 _SCALAR = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[^\s,:\]}"\[{]++(?=[\s,\]}])')
 _ESCAPE = re.compile(rb'\\["\\]')
@@ -33,23 +35,32 @@ def decode(data: bytes | str, schema: type[T]) -> T:
         except msgspec.ValidationError:
             raise
         except msgspec.DecodeError:
-            # Platforms cut text in the middle of an emoji, and msgspec refuses the half that is left.
-            mended = json.dumps(
-                json.loads(data, strict=False, parse_constant=lambda _: None), ensure_ascii=False
-            ).encode(errors="replace")
-            value = _decoder(schema).decode(mended)
+            value = _decoder(schema).decode(_mended(data))
     except RecursionError:
-        raise ValueError("it is nested too deeply") from None
+        raise ValueError(f"it is nested deeper than the limit of {MAX_NESTING} levels") from None
     return value
 
 
-def _brackets(data: bytes) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
-    """The position after each bracket that is outside a string, and the depth there."""
-    codes = np.frombuffer(_ESCAPE.sub(b"..", data) if b"\\" in data else data, np.uint8)
+def _mended(data: bytes | str) -> bytes | str:
+    """Platforms cut text in the middle of an emoji, and pandas writes NaN. msgspec refuses both."""
+    try:
+        lenient = json.loads(data, strict=False, parse_constant=lambda _: None)
+    except ValueError:
+        return data
+    return json.dumps(lenient, ensure_ascii=False).encode(errors="replace")
+
+
+def _brackets(data: bytes, quoted: int) -> tuple[NDArray[np.intp], NDArray[np.int64], int]:
+    """The position after each bracket outside strings, the depth there, and whether `data` ends in a string.
+
+    `data` has no escaped quotes, and `quoted` is 1 if it starts in a string.
+    """
+    codes = np.frombuffer(data, np.uint8)
     folded = codes | 32  # Square brackets become curly ones.
+    quotes = np.flatnonzero(codes == ord('"'))
     found = np.flatnonzero((folded == ord("{")) | (folded == ord("}")))
-    found = found[np.searchsorted(np.flatnonzero(codes == ord('"')), found) % 2 == 0]
-    return found + 1, np.cumsum(np.where(folded[found] == ord("{"), 1, -1))
+    found = found[np.searchsorted(quotes, found) % 2 == quoted]
+    return found + 1, np.cumsum(np.where(folded[found] == ord("{"), 1, -1)), (quoted + len(quotes)) % 2
 
 
 class JsonStream:
@@ -88,22 +99,20 @@ class JsonStream:
         return value
 
     def skip(self) -> None:
-        if self.peek() == b"[":  # An array can be of any length.
-            for _ in self.elements():
-                self._at = int(self._ends(1024, MAX_HEADER)[-1]) if self.peek() == b"{" else self._value_end()
-        else:
+        if self.peek() != b"[":
             self._at = self._value_end()
+            return
+        for _ in self.elements():  # An array can be of any length.
+            self._at = int(self._ends(_WINDOW // 16)[-1]) if self.peek() in _OPENINGS else self._value_end()
 
     def batches(self, schema: type[T]) -> Iterator[list[T]]:
         """The objects of an array. One that does not fit `schema` is reported and left out."""
-        window = CHUNK // 2
         for _ in self.elements():
             if self.peek() != b"{":
                 self._reading.skip(self._where(), "it is not an object")
                 self.skip()
                 continue
-            ends = self._ends(window, MAX_RECORD)
-            window = 2 * CHUNK
+            ends = self._ends(_WINDOW)
             try:
                 batch = _decoder(list[schema]).decode(b"[%b]" % self._data[self._at : ends[-1]])  # type: ignore[valid-type]
                 self._at = int(ends[-1])
@@ -121,7 +130,7 @@ class JsonStream:
             try:
                 yield decode(self._data[self._at : end], schema)
             except ValueError as error:
-                self._reading.skip(f"the entry at {self._where()}", getattr(error, "msg", error))
+                self._reading.skip(f"the entry at {self._where()}", error)
             self._at = end
 
     def _members(self, opening: bytes, closing: bytes) -> Iterator[None]:
@@ -139,34 +148,42 @@ class JsonStream:
         self._at += 1
 
     def _value_end(self) -> int:
-        if self.peek() in (b"{", b"["):
-            return int(self._ends(1024, MAX_HEADER)[0])
+        if self.peek() in _OPENINGS:
+            return int(self._ends()[0])
         while not (match := _SCALAR.match(self._data, self._at)):
             if self.peek() in (b",", b":", b"]", b"}"):
                 raise self._malformed("expected a value")
-            self._need_more(MAX_RECORD)
+            self._need_more()
         return match.end()
 
-    def _ends(self, window: int, limit: int) -> NDArray[np.intp]:
+    def _ends(self, window: int = 1024) -> NDArray[np.intp]:
         """Where the next few arrays or objects end: at least one, and none beyond their container."""
-        while True:
-            positions, depths = _brackets(self._data[self._at : self._at + window])
+        scanned = depth = quoted = 0
+        while scanned <= MAX_RECORD:
+            start = self._at + scanned
+            piece = _ESCAPE.sub(b"..", self._data[start : start + window]).removesuffix(b"\\")
+            if not piece:
+                self._need_more()
+                continue
+            positions, depths, quoted = _brackets(piece, quoted)
+            depths += depth
             outside = np.flatnonzero((depths < 0) | (depths > MAX_NESTING))
             stop = outside[0] if len(outside) else len(depths)
             ends: NDArray[np.intp] = positions[:stop][depths[:stop] == 0]
             if len(ends):
-                return ends + self._at
+                return ends + start
             if len(outside):
                 raise BadInput(f"{self._where()} is nested deeper than the limit of {MAX_NESTING} levels.")
-            if self._at + window >= len(self._data):
-                self._need_more(limit)
-            window *= 2
+            scanned += len(piece)
+            depth = int(depths[-1]) if len(depths) else depth
+            window = min(4 * window, _WINDOW)
+        raise self._too_large()
 
-    def _need_more(self, limit: int) -> None:
+    def _need_more(self) -> None:
         held = len(self._data) - self._at
-        if held > limit:
-            raise BadInput(f"the value at {self._where()} is larger than the limit of {limit >> 20} MiB.")
-        if not self._fill(min(held, limit - held)):
+        if held > MAX_RECORD:
+            raise self._too_large()
+        if not self._fill(held):
             raise self._truncated()
 
     def _fill(self, wanted: int = 0) -> bool:
@@ -188,6 +205,9 @@ class JsonStream:
 
     def _malformed(self, cause: object) -> BadInput:
         return BadInput(f"bad JSON at {self._where()} ({cause}). Mend it or export it again.")
+
+    def _too_large(self) -> BadInput:
+        return BadInput(f"the value at {self._where()} is larger than the limit of {MAX_RECORD >> 20} MiB.")
 
     def _truncated(self) -> BadInput:
         return BadInput(

@@ -75,7 +75,7 @@ def predicted(
 def without_context(feeds: Sequence[Feed], channels: Channels) -> Channels:
     """Drop the predictions for a labelled channel's context, which Kummerfeld's scorer counts as wrong."""
     for feed, (channel, rows) in zip(feeds, channels, strict=True):
-        if any(gold.conversation is not None for gold in feed.rows()):
+        if feed.labelled:
             pairs = zip(feed.rows(), rows, strict=True)
             rows = (gold if gold.conversation is None else row for gold, row in pairs)
         yield channel, rows

@@ -112,11 +112,11 @@ def _omissions(export: Export, options: ReadOptions) -> Iterator[Problem]:
         yield Problem(
             f"Private channels and direct messages left out: {count}. Add --private to read them.", False
         )
-    for name in options.channels:
-        if not any(channel.answers_to(name) for channel in findings.channels):
-            known = ", ".join(sorted({channel.name for channel in findings.channels})[:20])
-            yield Problem(f"--channel {name}: the input has no such channel. It has: {known or 'none'}.")
-    if not export and not any(problem.failure for problem in findings.problems):
+    unknown = [name for name in options.channels if not any(c.answers_to(name) for c in findings.channels)]
+    for name in unknown:
+        known = ", ".join(sorted({channel.name for channel in findings.channels})[:20])
+        yield Problem(f"--channel {name}: the input has no such channel. It has: {known or 'none'}.")
+    if not export and not unknown and not any(problem.failure for problem in findings.problems):
         yield Problem("No messages were found in the input, or none that the filters let through.", False)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from adapters.exports.json_stream import JsonStream, decode
 from adapters.exports.readers import annot, codi, csv_table, discord, irc, json_table, slack, xml
@@ -14,6 +15,7 @@ from adapters.exports.sources import BadInput, Reading, line_end
 Reader = Callable[[Reading], Iterator[Batch]]
 
 _JSON = re.compile(r'\{\s*(?:["}]|$)|\[\s*(?:[{\[\]]|$)')
+_MOST_KEYS = 1000
 _XML = re.compile(r"(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<(?:slack|discord)[\s>]")
 _REFUSED = {
     r"(?i)<!doctype html|<html": "it is an HTML export, which has no ids or replies. "
@@ -21,9 +23,6 @@ _REFUSED = {
     r"(?:<\?xml[^>]*>\s*)?<!DOCTYPE": "its XML has a DOCTYPE, which is not read. Remove it.",
     r"={20,}\s+Guild:": "it is a plain-text export, which has no ids or replies. "
     "Export again as JSON (DiscordChatExporter: --format Json).",
-    r"SQLite format 3": "it is an SQLite database. For slackdump's, run `slackdump convert -f export`; "
-    "for Unbraid's, `unbraid export --db`.",
-    r"PK\x03\x04": "it is a zip inside another packed file. Unpack the outer one first.",
 }
 
 
@@ -51,6 +50,10 @@ def why_unknown(reading: Reading) -> str:
     head = reading.head().strip()
     if not head:
         return "it is empty. Export it again."
+    if head.startswith("PK\x03\x04"):
+        return "it is a zip inside another packed file. Unpack the outer one first."
+    if head.startswith("SQLite format 3"):
+        return "it is a database. Run `slackdump convert -f export` or `unbraid export` on it first."
     lacking = missing_columns(re.findall(r"\w[\w ]*", head.partition(line_end(head))[0][:1000]))
     if len(lacking) == 1 and not head.startswith(("<", "[")):
         return f"as a table it has no {lacking[0]} column. Add one, or give its column that name."
@@ -74,7 +77,7 @@ def _document_reader(stream: JsonStream) -> Reader | None:
     if stream.peek() == b"[":
         return _array_reader(stream)
     openings: dict[str, bytes] = {}
-    for key in stream.keys():  # noqa: SIM118
+    for key in islice(stream.keys(), _MOST_KEYS):
         openings[key] = stream.peek()
         if openings.get("guild") == b"{" or (openings.get("channel") == b"{" and "messages" in openings):
             return discord.read

@@ -64,7 +64,7 @@ class Attachment(Struct, gc=False):
 
 
 class Edit(Struct, gc=False):
-    ts: float = 0.0
+    ts: str | float = 0
 
 
 class SlackRow(Struct, gc=False):
@@ -76,7 +76,6 @@ class SlackRow(Struct, gc=False):
     user: str | None = None
     username: str | None = None
     bot_id: str | None = None
-    team: str | None = None
     thread_ts: str | None = None
     user_profile: Profile | None = None
     bot_profile: Profile | None = None

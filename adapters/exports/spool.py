@@ -6,15 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import chain, pairwise, starmap
-from operator import attrgetter, eq
+from itertools import chain, pairwise, starmap, zip_longest
+from operator import attrgetter, eq, ge
 from pathlib import Path
 
 import msgspec
 
 from adapters.exports.records import Channel, Row
 from adapters.exports.threads import label_by_threads
-from disentangler import Message
+from disentangler import Message, UnbraidError
 
 HELD_BYTES = 100 << 20
 """About how much memory rows take before they go to disk."""
@@ -39,9 +39,9 @@ class Page:
 
     @classmethod
     def of(cls, rows: list[Row]) -> "Page":
-        times = list(map(_time, rows))
-        descending = times[0] >= times[-1] and times == sorted(times, reverse=True)
-        return cls(rows, len(rows), min(times), max(times), descending)
+        """`rows` are in order, one way or the other."""
+        earliest, latest = sorted(map(_time, (rows[0], rows[-1])))
+        return cls(rows, len(rows), earliest, latest, _time(rows[0]) == latest)
 
     def rows(self) -> list[Row]:
         return self.content if isinstance(self.content, list) else _ROWS.decode(self.packed())
@@ -68,6 +68,10 @@ class Feed:
         """How many rows were read, duplicates included."""
         return sum(page.count for page in self.pages)
 
+    @property
+    def labelled(self) -> bool:
+        return any(row.conversation is not None for row in self.rows())
+
     def rows(self) -> Iterator[Row]:
         rows = chain.from_iterable(self._sorted())
         return label_by_threads(self.channel, rows, self.replied_to()) if self.threads_as_labels else rows
@@ -88,19 +92,22 @@ class Feed:
         return replace(self, pages=pages)
 
     def _sorted(self) -> Iterator[list[Row]]:
+        """Merge the pages, holding only those that overlap in time. Ties keep the order of the file."""
         # In a file that runs newest first, messages of the same second or minute do so too.
-        backwards = self._newest_first()
-        pages = sorted(self.pages[::-1] if backwards else self.pages, key=attrgetter("earliest"))
-        pending: list[Row] = []
-        carried = 0
-        for page, following in zip(pages, [*pages[1:], None], strict=False):
-            pending += reversed(page.rows()) if backwards else page.rows()
-            if following and len(pending) < 2 * carried:
-                continue  # Sorting what was carried over for every small page would take quadratic time.
-            pending.sort(key=_time)
-            cut = bisect_left(pending, following.earliest, key=_time) if following else len(pending)
-            ready, pending = pending[:cut], pending[cut:]
-            carried = len(pending)
+        step = -1 if self._newest_first() else 1
+        pages = self.pages[::step]
+        order = sorted(range(len(pages)), key=lambda index: pages[index].earliest)
+        held: dict[int, list[Row]] = {}
+        for index, following in zip_longest(order, order[1:]):
+            held[index] = sorted(pages[index].rows()[::step], key=_time)
+            ready: list[Row] = []
+            for _, rows in sorted(held.items()):
+                cut = None if following is None else bisect_left(rows, pages[following].earliest, key=_time)
+                ready += rows[:cut]
+                del rows[:cut]
+            if len(held) > 1:
+                ready.sort(key=_time)
+            held = {index: rows for index, rows in held.items() if rows}
             yield self._distinct(ready)
 
     def _newest_first(self) -> bool:
@@ -125,15 +132,19 @@ class Feed:
 
 def spilled(feeds: list[Feed], folder: Path) -> list[Feed]:
     """The same feeds with all their pages on disk."""
-    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
-        path = Path(file.name)
 
-        def stored(page: Page) -> Page:
-            if isinstance(page.content, tuple):
-                return page
-            return replace(page, content=(path, file.tell(), file.write(page.packed())))
+    def stored(page: Page) -> Page:
+        if isinstance(page.content, tuple):
+            return page
+        return replace(page, content=(Path(file.name), file.tell(), file.write(page.packed())))
 
-        return [replace(feed, pages=list(map(stored, feed.pages))) for feed in feeds]
+    try:
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+            return [replace(feed, pages=list(map(stored, feed.pages))) for feed in feeds]
+    except OSError as error:
+        raise UnbraidError(
+            f"{folder.parent}: {error.strerror}. Set TMPDIR to a folder with more room."
+        ) from error
 
 
 class Spool:
@@ -160,7 +171,15 @@ class Spool:
 
     def _drain(self) -> list[Feed]:
         held, self._held, self._weight = self._held, defaultdict(list), 0
-        return [
-            Feed(channel, [Page.of(rows[start : start + PAGE]) for start in range(0, len(rows), PAGE)])
-            for channel, rows in held.items()
-        ]
+        return [Feed(channel, _paged(rows)) for channel, rows in held.items()]
+
+
+def _paged(rows: list[Row]) -> list[Page]:
+    """Sorted, so that few pages overlap. Rows that run newest first stay so, for the merge to notice."""
+    if not _descending(rows):
+        rows.sort(key=_time)
+    return [Page.of(rows[start : start + PAGE]) for start in range(0, len(rows), PAGE)]
+
+
+def _descending(rows: list[Row]) -> bool:
+    return all(starmap(ge, pairwise(map(_time, rows))))

@@ -21,7 +21,7 @@ _ALIASES = {
     "id": "id messageid msgid",
     "channel": "channelid channel room channelname",
     "channel_name": "channelname channel",
-    "reply_to": "replyto replytoid inreplyto parentid threadts",
+    "reply_to": "replyto replytoid inreplyto parentid",
     "conversation": "conversation conversationid",
 }
 _REQUIRED = {"timestamp", "author", "text"}

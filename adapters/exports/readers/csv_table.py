@@ -63,6 +63,7 @@ def _records(layout: Layout, reading: Reading) -> Records:
     table = csv.reader(lines, delimiter=layout.separator, skipinitialspace=spaced, strict=True)
     numbers: list[int] = []
     records: list[Record] = []
+    handed_over = 0
     line = first = layout.skipped + 2
     try:
         for cells in table:
@@ -73,9 +74,9 @@ def _records(layout: Layout, reading: Reading) -> Records:
                 except ValueError as error:
                     reading.skip(f"line {line}", error)
             line = first + table.line_num
-            if len(records) == 200:
+            if reading.unpacked > handed_over:
                 yield numbers, records
-                numbers, records = [], []
+                numbers, records, handed_over = [], [], reading.unpacked
     except (csv.Error, EOFError) as error:
         yield numbers, records
         raise BadInput(

@@ -28,6 +28,7 @@ _SPEECH = re.compile(
 )
 _NOTICE = re.compile(r"\s*(?:===|\*\*\*|-!-|-->|<--|--|\*)[ \t]+(?:\w+s: )?(?P<nick>[^\s:]+)?")
 _JOINS = re.compile(r"(?:\(\S+\) )?has (?:joined|left|quit)\b|is now known as ")
+_RENAMED = re.compile(r"is now known as (\S+)")
 _NEW_DAY = re.compile(r"(?:--- (?:Day changed|Log opened)|\*\*\*\* BEGIN LOGGING AT|Session Start:) (.+)")
 _STYLE = re.compile(r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1d\x1f]")
 _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
@@ -56,6 +57,8 @@ def read(reading: Reading) -> Iterator[Batch]:
         rows = []
         for line in lines:
             row = Row(_message(str(number), _plain(line), clock))
+            if row.message.notice and (renamed := _RENAMED.search(line)):
+                reading.meet([(renamed[1], renamed[1])])
             if number in conversations:
                 row.conversation = conversations[number]
                 row.links = tuple(map(str, sorted(links.get(number, ()))))

@@ -128,10 +128,8 @@ def _rows(reading: Reading, entries: Iterable[Entry], workspace: Workspace) -> l
         if entry.user and entry.user_profile and entry.user not in workspace.names:
             reading.meet((name, entry.user) for name in entry.user_profile.aliases)
         try:
-            message = slack_message(entry, name_of)
-        except (ValueError, OverflowError, OSError, RecursionError):
-            reading.skip(f"the message with ts {entry.ts[:40]!r}", "that is not a Slack time")
-            continue
-        if message:
-            rows.append(Row(message, None, (), None, entry.edited.ts if entry.edited else 0.0))
+            if message := slack_message(entry, name_of):
+                rows.append(Row(message, None, (), None, float(entry.edited.ts) if entry.edited else 0.0))
+        except (ValueError, OverflowError, OSError) as error:
+            reading.skip(f"the message with ts {entry.ts[:40]!r}", error)
     return rows
