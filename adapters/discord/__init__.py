@@ -1,0 +1,1 @@
+"""Unbraid on Discord, through discord.py."""

@@ -1,0 +1,33 @@
+"""What Discord lets the person behind an interaction do in a channel."""
+
+import discord
+
+from adapters.discord.api import calling
+from adapters.discord.translation import Place, find, locate
+from bot.events import Channel
+from bot.platform import PlatformError
+from bot.requests import Access
+
+
+async def access(interaction: discord.Interaction, here: Place, channel: Channel) -> Access:
+    # Without the members intent no member is cached: only the interaction has the asker's roles.
+    asker = interaction.user
+    if not isinstance(asker, discord.Member) or channel.server != str(here.guild.id):
+        return Access.NONE
+    try:
+        with calling():
+            if channel.key == locate(here)[0].key:
+                place, granted = here, interaction.permissions
+            elif channel.id.isdecimal():
+                place = await find(here.guild, int(channel.id))
+                granted = place.permissions_for(asker)
+            else:
+                return Access.NONE
+            if not (granted.view_channel and granted.read_message_history):
+                return Access.NONE
+            # A private thread's permissions are its parent's: they say nothing of who was let in.
+            if isinstance(place, discord.Thread) and place.is_private() and not granted.manage_threads:
+                await place.fetch_member(asker.id)
+    except PlatformError:
+        return Access.NONE
+    return Access.MODERATE if granted.manage_messages else Access.READ

@@ -1,0 +1,1 @@
+"""Unbraid on Slack, through Bolt and Socket Mode."""
