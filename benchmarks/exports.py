@@ -15,34 +15,32 @@ SLACK_CHANNELS, SLACK_DAYS, SLACK_MESSAGES_A_DAY = 50, 100, 150
 BASELINE_MESSAGES = 200_000
 
 
-def _make(folder: Path, scale: float) -> dict[str, int]:
-    discord, baseline = int(DISCORD_MESSAGES * scale), int(BASELINE_MESSAGES * scale)
-    each = int(SLACK_DAYS * SLACK_MESSAGES_A_DAY * scale)
-    write_codi(folder / "warm.json", chat(100))
-    write_codi(folder / "codi.json", chat(baseline))
-    write_discord(folder / "tenth.json", chat(discord // 10))
-    write_discord(folder / "discord.json", chat(discord))
-    pace = 86_400 / SLACK_MESSAGES_A_DAY
-    write_slack(folder / "slack.zip", (chat(each, seed, pace=pace) for seed in range(SLACK_CHANNELS)))
-    return {
-        "codi.json": baseline,
-        "tenth.json": discord // 10,
-        "discord.json": discord,
-        "slack.zip": each * SLACK_CHANNELS,
-    }
+def _make(path: Path, count: int) -> None:
+    if path.suffix == ".zip":
+        each, pace = count // SLACK_CHANNELS, 86_400 / SLACK_MESSAGES_A_DAY
+        write_slack(path, (chat(each, seed, pace=pace) for seed in range(SLACK_CHANNELS)))
+    else:
+        (write_codi if path.stem in ("warm", "codi") else write_discord)(path, chat(count))
 
 
 def main() -> None:
     scale = scale_argument(__doc__)
+    counts = {
+        "discord.json": int(DISCORD_MESSAGES * scale),
+        "slack.zip": int(SLACK_DAYS * SLACK_MESSAGES_A_DAY * scale) * SLACK_CHANNELS,
+        "tenth.json": int(DISCORD_MESSAGES * scale) // 10,
+        "codi.json": int(BASELINE_MESSAGES * scale),
+        "warm.json": 100,
+    }
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        with ProcessPoolExecutor(1) as maker:
-            counts = maker.submit(_make, folder, scale).result()
+        with ProcessPoolExecutor(2) as makers:
+            list(makers.map(_make, map(folder.joinpath, counts), counts.values()))
         unbraid("predict", folder / "warm.json", "-o", folder / "1.jsonl")
         print(
-            "| Input | Size | Messages | Seconds | A second | Share of the first row's speed | Peak memory |"
+            "| Input | Size | Messages | Seconds | CPU seconds | A second | Against row 1 | Largest process |"
         )
-        print("|---|--:|--:|--:|--:|--:|--:|")
+        print("|---|--:|--:|--:|--:|--:|--:|--:|")
         speeds: list[float] = []
 
         def measured(title: str, file: str, jobs: int = 1) -> Usage:
@@ -50,8 +48,8 @@ def main() -> None:
             speeds.append(counts[file] / used.seconds)
             print(
                 f"| {title} | {(folder / file).stat().st_size / 1e6:,.0f} MB | {counts[file]:,} "
-                f"| {used.seconds:.1f} | {speeds[-1]:,.0f} | {speeds[-1] / speeds[0]:.0%} "
-                f"| {used.megabytes:.0f} MB{' a process' if jobs > 1 else ''} |",
+                f"| {used.seconds:.1f} | {used.cpu_seconds:.1f} | {speeds[-1]:,.0f} "
+                f"| {speeds[-1] / speeds[0]:.0%} | {used.megabytes:.0f} MB |",
                 flush=True,
             )
             return used

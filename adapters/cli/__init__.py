@@ -1,5 +1,6 @@
 """The `unbraid` command."""
 
+import gc
 import io
 import os
 import signal
@@ -72,7 +73,10 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):  # Chat holds characters that some terminals lack.
         sys.stdout.reconfigure(errors="replace")
+    # Numba's import makes so many objects that collecting them, now and at exit, takes a third of a second.
+    gc.set_threshold(20_000)
     status = run()
+    gc.freeze()
     try:
         sys.stdout.flush()
     except OSError:  # Python would try once more as it exits, and complain.

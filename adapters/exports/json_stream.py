@@ -173,7 +173,9 @@ class JsonStream:
             if len(ends):
                 return ends + start
             if len(outside):
-                raise BadInput(f"{self._where()} is nested deeper than the limit of {MAX_NESTING} levels.")
+                raise BadInput(
+                    f"{self._where()} is nested past the limit of {MAX_NESTING} levels. Remove it."
+                )
             scanned += len(piece)
             depth = int(depths[-1]) if len(depths) else depth
             window = min(4 * window, _WINDOW)
@@ -207,7 +209,9 @@ class JsonStream:
         return BadInput(f"bad JSON at {self._where()} ({cause}). Mend it or export it again.")
 
     def _too_large(self) -> BadInput:
-        return BadInput(f"the value at {self._where()} is larger than the limit of {MAX_RECORD >> 20} MiB.")
+        return BadInput(
+            f"the value at {self._where()} is over the limit of {MAX_RECORD >> 20} MiB. Remove it."
+        )
 
     def _truncated(self) -> BadInput:
         return BadInput(

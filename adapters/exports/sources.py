@@ -187,7 +187,9 @@ class Reading:
         """Report one row that cannot be read."""
         self._bad_rows += 1
         if self._bad_rows > MAX_BAD_ROWS:
-            raise BadInput(f"more than {MAX_BAD_ROWS} rows cannot be read, so reading stopped at {where}.")
+            raise BadInput(
+                f"more than {MAX_BAD_ROWS} rows are bad, so reading stopped at {where}. Mend them."
+            )
         if self._bad_rows <= 3:
             self.fail(f"{where} was skipped: {str(cause).rstrip('.')}. Mend or remove it.")
         elif self._bad_rows == 4:
@@ -235,6 +237,6 @@ class Reading:
             count += len(lines)
             yield lines
             if len(rest) > MAX_RECORD:
-                raise BadInput(f"line {count + 1} is longer than the limit of {MAX_RECORD:,} characters.")
+                raise BadInput(f"line {count + 1} is over the limit of {MAX_RECORD:,} characters. Remove it.")
         if rest:
             yield [rest.removesuffix("\r")]

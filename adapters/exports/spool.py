@@ -162,7 +162,8 @@ class Spool:
             self._keep(spilled(self._drain(), self._folder))
 
     def feeds(self) -> list[Feed]:
-        self._keep(self._drain())
+        """Once some rows are on disk the rest follow, which leaves the memory to the model."""
+        self._keep(spilled(self._drain(), self._folder) if any(self._pages.values()) else self._drain())
         return [Feed(channel, pages) for channel, pages in self._pages.items()]
 
     def _keep(self, feeds: list[Feed]) -> None:

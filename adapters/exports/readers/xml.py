@@ -53,12 +53,12 @@ def _children(reading: Reading) -> Iterator[tuple[str, list[Element]]]:
                 root = root if depth else element
                 depth += 1 if event == "start" else -1
                 if depth > MAX_NESTING:
-                    raise BadInput(f"it is nested deeper than the limit of {MAX_NESTING} levels.")
+                    raise BadInput(f"an element is nested past the limit of {MAX_NESTING} levels. Remove it.")
                 if event == "end" and depth == 1:
                     finished.append(element)
             unfinished = 0 if finished else unfinished + len(chunk)
             if unfinished > MAX_RECORD:
-                raise BadInput(f"an element is longer than the limit of {MAX_RECORD:,} characters.")
+                raise BadInput(f"an element is over the limit of {MAX_RECORD:,} characters. Remove it.")
             yield root.tag, finished
             finished = []
             root.clear()

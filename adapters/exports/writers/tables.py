@@ -85,15 +85,19 @@ def spreadsheet(channels: Channels, out: BinaryIO) -> None:
             text = io.StringIO()
             # Quotes keep a spreadsheet that splits at semicolons from finding a formula inside a cell.
             table = csv.writer(text, quoting=csv.QUOTE_ALL)
-            table.writerows(map(_cell, msgspec.structs.astuple(line)) for line in _lines(channel, piece))
+            table.writerows(map(_cells, _lines(channel, piece)))
             out.write(text.getvalue().encode())
 
 
+def _cells(line: Line) -> list[object]:
+    return [
+        "" if value is None or value is False else _cell(value) for value in msgspec.structs.astuple(line)
+    ]
+
+
 def _cell(value: object) -> object:
-    if not value:
-        return value if isinstance(value, float) else ""
     if isinstance(value, tuple):
         value = " ".join(value)
     if isinstance(value, str):
-        return f"'{value}" if FORMULA.match(value) else value
+        return value if value[:1].isalnum() or not FORMULA.match(value) else f"'{value}"
     return value.isoformat() if isinstance(value, datetime) else value
