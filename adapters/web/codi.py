@@ -8,7 +8,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from adapters.exports import Source, read_transcripts
+from adapters.exports.limits import MAX_TEXT
 from adapters.exports.readers.codi import Entry, Member
+from adapters.exports.times import parse_time
 from adapters.web.decoding import decode
 from adapters.web.models import Offer, Setting, choose
 from adapters.web.workspace import MissingError, Workspace, write_whole
@@ -92,10 +94,26 @@ def _read(call: Call, labelled: bool = False) -> tuple[Community, list[Transcrip
     for number, channel in enumerate(community.channels):
         if len({str(message.id) for message in channel.messages}) < len(channel.messages):
             raise UnbraidError(f"Two of `$.channels[{number}].messages` have the same `id`.")
-    transcripts = read_transcripts([Source.of_bytes(call.body, "The body")])
+    try:
+        transcripts = read_transcripts([Source.of_bytes(call.body, "The body")])
+    except UnbraidError as error:
+        raise UnbraidError(next(_faults(community), str(error))) from error
     if labelled and not any(chat.conversations for chat in transcripts):
         raise UnbraidError("No message has a `conversation`. Label some.")
     return community, transcripts
+
+
+def _faults(community: Community) -> Iterator[str]:
+    """What the schema cannot refuse, by its path. The reader names only the message."""
+    for number, channel in enumerate(community.channels):
+        for position, message in enumerate(channel.messages):
+            path = f"$.channels[{number}].messages[{position}]"
+            if len(message.content or "") > MAX_TEXT:
+                yield f"`{path}.content` is longer than the limit of {MAX_TEXT:,} characters."
+            try:
+                parse_time(message.timestamp)
+            except ValueError as error:
+                yield f"`{path}.timestamp`: {error}."
 
 
 def _model(call: Call, community: Community) -> tuple[Offer, dict[str, Setting]]:
@@ -103,7 +121,7 @@ def _model(call: Call, community: Community) -> tuple[Offer, dict[str, Setting]]
     name = call.model or ("trained" if call.workspace.trained.exists() else None)
     offer = choose(call.workspace, call.default_model, name)
     if community.features and not call.model and offer.kind != "classic":
-        offer = Offer("classic", "classic")
+        offer = Offer.shipped("classic")
     return offer, _settings(offer, community)
 
 

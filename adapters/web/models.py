@@ -1,7 +1,6 @@
 """The models that an owner may choose, and the settings that may be given over HTTP."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -16,7 +15,7 @@ from disentangler import MODEL_NAMES, Message, Model, Transcript, UnbraidError, 
 from disentangler.catalog import SHIPPED, model_kind
 from disentangler.holdback import Trained, train_and_report
 from disentangler.kinds import Progress
-from disentangler.model_file import read_model_file
+from disentangler.model_file import Header, read_model_file
 
 Setting = bool | int | float | str
 
@@ -46,24 +45,29 @@ class ModelInfo(Struct):
 class Offer:
     """A model on offer. Clients give its name, never a path."""
 
+    name: str
     title: str
     source: str
     """What `load_model` takes."""
+
+    @classmethod
+    def shipped(cls, name: str) -> "Offer":
+        return cls(name, name, name)
 
     @property
     def file(self) -> Path:
         return SHIPPED / f"{self.source}.model" if self.source in MODEL_NAMES else Path(self.source)
 
     @property
-    def kind(self) -> str:
-        return self.source if self.source in MODEL_NAMES else self.stored()[0]
+    def header(self) -> Header | None:
+        """None for a model that needs no weights."""
+        if self.source in MODEL_NAMES and not self.file.exists():
+            return None
+        return read_model_file(self.file).header
 
-    def stored(self) -> tuple[str, dict[str, Any]]:
-        """Its kind, and the settings that it was trained with."""
-        if not self.file.exists():
-            return self.source, {}
-        header = read_model_file(self.file).header
-        return header.kind, header.settings
+    @property
+    def kind(self) -> str:
+        return self.source if self.source in MODEL_NAMES else read_model_file(self.file).header.kind
 
     def load(self, settings: Mapping[str, Setting]) -> Model:
         self._check(settings)
@@ -100,7 +104,7 @@ def _load(source: str, _changed: int, settings: tuple[tuple[str, Setting], ...])
 def warm_up(source: str) -> None:
     """Load a model's compiled code before the first request needs it."""
     messages = [Message(str(number), "a", datetime.now(UTC), "hello") for number in range(3)]
-    list(predict(Offer(source, source).load({}), messages))
+    list(predict(Offer("", "", source).load({}), messages))
 
 
 def _schemas(kind: str) -> dict[str, dict[str, Any]]:
@@ -117,20 +121,18 @@ def _is_plain(schema: Mapping[str, Any]) -> bool:
 
 def offers(workspace: Workspace, default: str) -> dict[str, Offer]:
     """By name, the default first."""
-    found = {default if default in MODEL_NAMES else "default": Offer(Path(default).name, default)}
-    found |= {name: Offer(name, name) for name in MODEL_NAMES}
+    found = [Offer(default if default in MODEL_NAMES else "default", Path(default).name, default)]
+    found += map(Offer.shipped, MODEL_NAMES)
     if workspace.trained.exists():
-        found["trained"] = Offer("Trained through the API", str(workspace.trained))
+        found.append(Offer("trained", "Trained through the API", str(workspace.trained)))
     for run in workspace.runs():
         if run.task == "train" and run.state == "done":
-            title = f"{run.model_title} + {run.name} ({run.created:%d %b %H:%M})"
-            found[run.id] = Offer(title, str(workspace.run(run.id).model))
-    return found
+            title = f"{run.model_title} + {run.name} ({run.created.astimezone():%d %b %H:%M})"
+            found.append(Offer(run.id, title, str(workspace.run(run.id).model)))
+    return {offer.name: offer for offer in found}
 
 
 def choose(workspace: Workspace, default: str, name: str | None) -> Offer:
-    if name in MODEL_NAMES:
-        return Offer(name, name)
     found = offers(workspace, default)
     if name and name not in found:
         raise UnbraidError(f"`model` is {name!r}, which is not one of {', '.join(found)}.")
@@ -140,24 +142,23 @@ def choose(workspace: Workspace, default: str, name: str | None) -> Offer:
 def describe(workspace: Workspace, default: str) -> list[ModelInfo]:
     described: list[ModelInfo] = []
     for name, offer in offers(workspace, default).items():
-        with suppress(ImportError):
-            kind_name, stored = offer.stored()
-            kind, shipped = model_kind(kind_name), name in MODEL_NAMES
-            settings = {
-                key: schema | {"default": stored.get(key, schema["default"])}
-                for key, schema in _schemas(kind_name).items()
-                if _is_plain(schema)
-            }
-            described.append(
-                ModelInfo(
-                    name,
-                    offer.title,
-                    _ABOUT[name] if shipped else f"Your own {kind_name} model.",
-                    default=not described,
-                    trainable=kind.fit is not None and (shipped or kind.adaptable),
-                    adaptable=kind.adaptable,
-                    settings=settings,
-                    tunable=sorted(kind.tunable),
-                )
+        kind_name, stored = offer.kind, header.settings if (header := offer.header) else {}
+        kind, shipped = model_kind(kind_name), name in MODEL_NAMES
+        settings = {
+            key: schema | {"default": stored.get(key, schema["default"])}
+            for key, schema in _schemas(kind_name).items()
+            if _is_plain(schema)
+        }
+        described.append(
+            ModelInfo(
+                name,
+                offer.title,
+                _ABOUT[name] if shipped else f"Your own {kind_name} model.",
+                default=not described,
+                trainable=kind.fit is not None and (shipped or kind.adaptable),
+                adaptable=kind.adaptable,
+                settings=settings,
+                tunable=sorted(kind.tunable),
             )
+        )
     return described

@@ -20,7 +20,7 @@ from adapters.web.decoding import decode
 from adapters.web.downloads import written
 from adapters.web.models import ModelInfo, Setting, describe
 from adapters.web.openapi import described
-from adapters.web.tasks import Order, perform
+from adapters.web.tasks import Labels, Order, perform
 from adapters.web.views import View
 from adapters.web.workspace import MissingError, Run, RunFolder, Task
 from disentangler import UnbraidError
@@ -38,7 +38,7 @@ class RunForm(Struct, forbid_unknown_fields=True):
     model: Annotated[str, Meta(description="A `name` from `/api/models`.")] = ""
     settings: Annotated[str, Meta(description="The model's settings, as a JSON object.")] = "{}"
     adapt: Annotated[bool, Meta(description="Train on from the model, if it is `adaptable`.")] = True
-    threads: Annotated[bool, Meta(description="Take Slack threads as the labels.")] = False
+    labels: Annotated[Labels, Meta(description="Where the gold labels come from.")] = "file"
 
 
 @router.get("/models", openapi_extra=described(gives=list[ModelInfo]))
@@ -74,8 +74,8 @@ async def start_run(caller: Caller) -> Response:
             name = names[0].parts[0] + (f" and {others} more" if others else "")
         folder = caller.workspace.new_run()
         await asyncio.to_thread(_store, folder, dict(zip(names, uploads, strict=True)), len(uploads))
-    run = Run(folder.path.name, form.task, name, offer.title, datetime.now(UTC))
-    order = Order(folder, source, offer, settings, form.adapt, form.threads)
+    run = Run(folder.path.name, form.task, name, offer.name, offer.title, datetime.now(UTC))
+    order = Order(folder, source, offer, settings, form.adapt, form.labels)
     caller.workers.start(folder, run, partial(perform, order))
     return answer(run, 202)
 
@@ -112,8 +112,10 @@ async def list_runs(caller: Caller) -> Response:
 
 
 @router.get("/runs/{run}", openapi_extra=described(gives=Run))
-async def get_run(run: str, caller: Caller) -> Response:
-    """A run's progress, and when it is done its channels and scores."""
+async def get_run(run: str, caller: Caller, wait: bool = False) -> Response:
+    """A run's progress, then its channels and scores. With `wait`, answers only when the run has ended."""
+    if wait:
+        await caller.workers.wait(caller.workspace.run(run).path.name)
     return answer(caller.workers.current(caller.workspace.run(run).load()))
 
 

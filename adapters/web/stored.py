@@ -1,6 +1,6 @@
 """A finished run's messages, which outlive the upload."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
@@ -20,13 +20,13 @@ def save_assignments(folder: RunFolder, number: int, assignments: Sequence[Assig
     folder.file("assignments", number).write_bytes(msgspec.msgpack.encode(assignments))
 
 
-def save_people(folder: RunFolder, ids: Mapping[str, str]) -> None:
-    (folder.path / "people").write_bytes(msgspec.msgpack.encode(ids))
+def save_people(folder: RunFolder, members: Iterable[tuple[str, str]]) -> None:
+    (folder.path / "people").write_bytes(msgspec.msgpack.encode(sorted(members)))
 
 
-def people(folder: RunFolder) -> dict[str, str]:
-    """The export's member list, ids by name, from which the anonymizer knows people who never wrote."""
-    return msgspec.msgpack.decode((folder.path / "people").read_bytes(), type=dict[str, str])
+def people(folder: RunFolder) -> list[tuple[str, str]]:
+    """The export's member list, as names and ids, from which the anonymizer knows people who never wrote."""
+    return msgspec.msgpack.decode((folder.path / "people").read_bytes(), type=list[tuple[str, str]])
 
 
 def labelled_rows(folder: RunFolder) -> list[ChannelRows]:

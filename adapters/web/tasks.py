@@ -7,7 +7,7 @@ from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -28,6 +28,8 @@ from disentangler.validation import (
     validate_with_assignments,
 )
 
+Labels = Literal["file", "threads", "none"]
+
 MAX_MESSAGES = 2_000_000
 MAX_WARNINGS = 50
 _PROGRESS_SECONDS = 0.1
@@ -41,7 +43,7 @@ class Order:
     offer: Offer
     settings: Mapping[str, Setting]
     adapt: bool
-    threads: bool
+    labels: Labels
 
 
 class _Tracker:
@@ -61,8 +63,10 @@ def perform(order: Order) -> Run:
     run = tracker.run
     tracker.progress("Reading", 0)
     channels = _read(order, tracker)
-    if order.threads:
+    if order.labels == "threads":
         channels = [_threads_as_labels(*channel) for channel in channels]
+    elif order.labels == "none":
+        channels = [(channel, [Row(row.message) for row in rows]) for channel, rows in channels]
     transcripts = [transcript(*channel) for channel in channels]
     for number, (channel, rows) in enumerate(channels):
         save_rows(folder, number, (channel, rows))
@@ -77,6 +81,8 @@ def perform(order: Order) -> Run:
     if run.task == "validate":
         report, found = validate_with_assignments(model, transcripts, tracker.progress)
         run.report = _shown(report)
+        if (header := order.offer.header) and run.name in header.training_data:
+            run.warnings.append(f"This model learnt from {run.name}, so these scores flatter it.")
     else:
         found = assign_all(model, transcripts, tracker.progress)
     for number, (chat, assignments) in enumerate(zip(transcripts, found, strict=True)):
@@ -88,7 +94,6 @@ def perform(order: Order) -> Run:
 def _read(order: Order, tracker: _Tracker) -> list[ChannelRows]:
     if isinstance(order.source, RunFolder):
         save_people(order.folder, people(order.source))
-        tracker.run.warnings = order.source.load().warnings
         return labelled_rows(order.source)
     problems: list[Problem] = []
     reading = partial(tracker.progress, "Reading")

@@ -41,8 +41,7 @@ class Workers:
                 partial(_traced, work), cancellable=True, limiter=self._lanes[lane]
             )
         except BrokenWorkerProcess as error:
-            if isinstance(error.__cause__, asyncio.CancelledError):
-                raise error.__cause__ from None
+            log.exception("A worker process failed")
             raise OSError("The worker process died, perhaps for lack of memory") from error
 
     def start(self, folder: RunFolder, run: Run, work: Callable[[], Run]) -> None:
@@ -56,10 +55,14 @@ class Workers:
             run.state, run.error = "failed", "The server stopped before this was done. Start it again."
         return run
 
+    async def wait(self, run_id: str) -> None:
+        if task := self._working.get(run_id):
+            await asyncio.wait([task])
+
     async def cancel(self, run_id: str) -> None:
         if task := self._working.get(run_id):
             task.cancel()
-            await asyncio.wait([task])
+        await self.wait(run_id)
 
     async def close(self) -> None:
         for run_id in list(self._working):

@@ -36,6 +36,7 @@ class Run(Struct):
     id: str
     task: Task
     name: str
+    model: str
     model_title: str
     created: datetime
     state: Literal["running", "done", "failed"] = "running"

@@ -6,7 +6,7 @@ import { $, clamp, el, figure, onKeys, plural } from "./dom.js";
 import { Labels } from "./labels.js";
 import { Pane, badge } from "./pane.js";
 import { openRun } from "./run.js";
-import { literal } from "./viewer.js";
+import { confidenceBadge, literal } from "./viewer.js";
 
 const KEYS = 9;
 const opened = [];
@@ -29,7 +29,7 @@ const pane = new Pane($("#first"), {
     const key = keys.indexOf(grouping.numbers[index]) + 1;
     node.classList.toggle("guess", unlabelled(index));
     if (guessing() && unlabelled(index) && index === cursor) {
-      badge(node, "doubt", `${Math.floor(channel.confidence[index] * 100)}%`, "The model's confidence in its guess");
+      confidenceBadge(node, channel.confidence[index]);
     }
     if (key && index !== cursor) badge(node, "key", key, `Press ${key} to join this conversation`);
   },

@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 // Coprime, so that 56 conversations in a row all differ. The style sheet has one rule for each.
 export const COLOURS = 8;
 const SHAPES = 7;
-export const LANES = 8;
+const LANES = 8;
 
 /** The classes that colour and shape an element for conversation number `look`; 0 is none. */
 export const paint = (look) => (look ? `c${look % COLOURS} s${look % SHAPES}` : "none");

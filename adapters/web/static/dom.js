@@ -41,11 +41,11 @@ export function duration(seconds) {
   return `${Math.round(seconds / 86400)} days`;
 }
 
-/** Runs `actions[key]` on a key press, except while the user types or a dialog is open. */
+/** Runs `actions[key]` on a key press, except while the page loads, the user types or a dialog is open. */
 export function onKeys(actions) {
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
-    if (event.altKey || $("dialog[open]")) return;
+    if (event.altKey || !$("body.ready") || $("dialog[open]")) return;
     if (target.matches("input:not([type=checkbox], [type=radio]), select, textarea")) {
       if (key === "Escape" || key === "Enter") target.blur();
       return;

@@ -35,12 +35,15 @@ async function loadModels() {
   arrange();
 }
 
-function arrange(wanted = form.elements.model.value) {
+function arrange(wanted = form.elements.model.value || asked.get("model")) {
   const training = task() === "train";
   const offered = models.filter((model) => !training || model.trainable);
   const model = offered.find(({ name }) => name === wanted) ?? offered.find((model) => model.default) ?? offered[0];
   $("#go").textContent = form.querySelector("[name=task]:checked").dataset.verb;
-  $("#threads").hidden = task() === "predict";
+  const { labels } = form.elements;
+  $("#labels").hidden = task() === "predict";
+  labels.querySelector("[value=none]").hidden = task() !== "annotate";
+  if (labels.selectedOptions[0]?.hidden ?? true) labels.value = "file";
   if (!model) return;
   form.elements.model.replaceChildren(...offered.map(({ name, title }) => el("option", { value: name, selected: name === model.name }, title)));
   $("#about").textContent = model.about;
@@ -83,7 +86,9 @@ async function start({ files = [], source }) {
   body.set("task", task());
   if (form.elements.model.value) body.set("model", form.elements.model.value);
   body.set("settings", JSON.stringify(readSettings()));
-  for (const flag of ["adapt", "threads"]) body.set(flag, !$(`#${flag}`).hidden && form.elements[flag].checked);
+  body.set("adapt", form.elements.adapt.checked);
+  // The demo chat comes labelled, which would leave nothing to annotate.
+  if (task() !== "predict") body.set("labels", source === "demo" && task() === "annotate" ? "none" : form.elements.labels.value);
   if (source) body.set("source", source);
   for (const [path, file] of files) body.append("files", file, path);
   $("#go").setAttribute("aria-busy", "true");
@@ -125,7 +130,9 @@ document.addEventListener("drop", async (event) => {
   chooseFiles((await Promise.all(dropped)).flat());
 });
 
-if (asked.has("task")) form.elements.task.value = asked.get("task");
+for (const name of ["task", "labels"]) {
+  if (asked.has(name)) form.elements[name].value = asked.get(name);
+}
 arrange();
 loadModels().then(() => document.body.classList.add("ready"));
 addEventListener("pageshow", () => refreshHistory(hooks));

@@ -61,7 +61,11 @@ export class VirtualList {
       const near = now > -room / 2 && now < room * 1.5;
       position = near ? clamp(now, room * 0.15, room * 0.75 - this.#heights[row]) : room * 0.45;
     }
-    this.#draw(row, -clamp(position, 0, room - this.#heights[row]));
+    this.place(row, clamp(position, 0, room - this.#heights[row]));
+  }
+
+  place(row, position) {
+    this.#draw(row, -position);
   }
 
   rowAt(y) {
@@ -88,11 +92,11 @@ export class VirtualList {
   #draw(anchor = this.rowAt(this.top), within = this.top - this.offsets[anchor]) {
     const { host, offsets } = this;
     const room = host.clientHeight;
-    const atEnd = this.top > 0 && within >= 0 && this.top + room >= offsets[this.length] - 1;
+    const atEnd = offsets[anchor] + within > Math.max(0, offsets[this.length] - room - 1);
     let passes = 0;
     do {
       const end = offsets[this.length] - room;
-      this.top = clamp(atEnd && offsets[anchor] + within >= this.top ? end : offsets[anchor] + within, 0, end);
+      this.top = clamp(atEnd ? end : offsets[anchor] + within, 0, end);
       this.#mount(this.rowAt(this.top - OVERSCAN), Math.min(this.length - 1, this.rowAt(this.top + room + OVERSCAN)));
     } while (passes++ < 6 && this.#measure());
     this.spacer.style.height = `${Math.min(offsets[this.length], TALLEST)}px`;

@@ -5,6 +5,17 @@ import { marker, paint } from "./conversations.js";
 import { clock, day, duration, el, plural, svg } from "./dom.js";
 import { VirtualList } from "./list.js";
 
+const CODE = /\n?```(?:[\w+-]*\n)?([^`]+?)\n?```\n?|`([^`\n]+)`/;
+
+/** A text with its code set apart and the matches of `pattern` marked. */
+function formatted(text, pattern) {
+  const marked = (plain) => (pattern ? plain.split(pattern).map((part, i) => (i % 2 ? el("mark", {}, part) : part)) : plain);
+  return text.split(CODE).flatMap((part, i) => {
+    if (!part) return [];
+    return i % 3 ? el("code", { class: i % 3 === 1 && "block" }, marked(part)) : marked(part);
+  });
+}
+
 export class Pane {
   /** A message's index, or minus a conversation's number for its heading. */
   rows = [];
@@ -50,6 +61,12 @@ export class Pane {
     this.#arcsKey = null;
     this.list.refresh();
     if (this.has(index)) this.list.reveal(this.rowOf[index], position);
+  }
+
+  /** Scrolls to where another pane with the same rows is. */
+  follow({ list }) {
+    const row = list.rowAt(list.top);
+    if (Math.abs(this.list.position(row) - list.position(row)) >= 1) this.list.place(row, list.position(row));
   }
 
   /** The first and last message on screen. */
@@ -110,7 +127,6 @@ export class Pane {
   #message(index) {
     const { author, names, text, time } = this.channel;
     const conversation = this.grouping.of(index);
-    const parts = this.pattern ? text[index].split(this.pattern) : [text[index]];
     const node = el(
       "div",
       {
@@ -121,7 +137,7 @@ export class Pane {
         click: (event) => getSelection().isCollapsed && this.hooks.pick(index, event),
       },
       marker(),
-      el("p", {}, el("bdi", {}, names[author[index]]), " ", parts.map((part, i) => (i % 2 ? el("mark", {}, part) : part))),
+      el("p", {}, el("bdi", {}, names[author[index]]), " ", formatted(text[index], this.pattern)),
       el("time", { title: day(time[index]) }, clock(time[index])),
     );
     node.classList.toggle("related", Boolean(conversation) && conversation === this.grouping.of(this.selected));

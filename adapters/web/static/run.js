@@ -4,7 +4,7 @@ import { api, download } from "./api.js";
 import { $, el } from "./dom.js";
 import { chooseChannel } from "./viewer.js";
 
-export const PAGES = { predict: "prediction", validate: "validation", annotate: "annotation" };
+const PAGES = { predict: "prediction", validate: "validation", annotate: "annotation" };
 export const address = (run) => `/${PAGES[run.task]}/${run.id}`;
 
 /**
@@ -13,13 +13,9 @@ export const address = (run) => `/${PAGES[run.task]}/${run.id}`;
  */
 export async function openRun(task, show, settled = () => {}) {
   const id = location.pathname.split("/")[2];
-  const run = id ? await api(`runs/${id}`) : (await api("runs")).find((run) => run.task === task && run.state === "done");
+  const run = (await api("runs")).find((run) => run.task === task && run.state === "done" && (!id || run.id === id));
   if (!run) {
     document.body.classList.add("nothing");
-    return;
-  }
-  if (run.state !== "done") {
-    location.replace("/");
     return;
   }
   history.replaceState(null, "", address(run) + location.hash);
@@ -28,8 +24,8 @@ export async function openRun(task, show, settled = () => {}) {
   $("#model").textContent = run.model_title;
   $("#warnings").append(...run.warnings.map((warning) => el("li", {}, warning)));
 
-  for (const link of document.querySelectorAll("a[data-task]")) {
-    link.href = `/?task=${link.dataset.task}&source=${run.id}`;
+  for (const link of document.querySelectorAll(".bench a.button")) {
+    link.href += `&${new URLSearchParams({ source: run.id, model: run.model })}`;
     link.addEventListener("click", async (event) => {
       event.preventDefault();
       await settled();

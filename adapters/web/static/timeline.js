@@ -1,7 +1,7 @@
 // Which conversations were live. A stretch of the channel shows each as a bar with a dot for each message;
 // beneath it a strip shows the whole channel. Both run by message, not by the clock, so silences take no room.
 
-import { LANES, paint } from "./conversations.js";
+import { paint } from "./conversations.js";
 import { clamp, clock, day, svg } from "./dom.js";
 
 const PIXELS_A_MESSAGE = 4;
@@ -37,7 +37,7 @@ export class Timeline {
     Object.assign(this, { channel, grouping });
     this.#span = 0;
     const lanes = [...grouping.conversations.values()].reduce((most, { lane }) => Math.max(most, lane + 1), 3);
-    this.detail.style.height = `${Math.min(LANES, lanes) * LANE_HEIGHT + 22}px`;
+    this.detail.style.height = `${lanes * LANE_HEIGHT + 22}px`;
     this.#drawOverview();
   }
 

@@ -25,6 +25,11 @@ const picking = (other) => (index) => {
 const foundPane = new Pane($("#first"), { decorate, pick: picking("second") });
 const goldPane = new Pane($("#second"), { decorate, pick: picking("first") });
 
+// In time order the two sides scroll as one.
+for (const [leader, follower] of [[foundPane, goldPane], [goldPane, foundPane]]) {
+  leader.host.addEventListener("scroll", () => leader.grouped || follower.follow(leader));
+}
+
 function count() {
   const place = disagreements.indexOf(foundPane.selected) + 1;
   $("#disagreements").textContent = `${place ? `${figure(place)} of ` : ""}${plural(disagreements.length, "disagreement")}`;

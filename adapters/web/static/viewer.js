@@ -10,6 +10,9 @@ const DOUBTFUL_BELOW = 0.6;
 /** A case-blind regular expression, with one group, for text that the user typed. */
 export const literal = (text) => new RegExp(`(${text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "iu");
 
+export const confidenceBadge = (node, confidence) =>
+  badge(node, confidence < DOUBTFUL_BELOW ? "doubt" : "", `${Math.floor(confidence * 100 + 1e-6)}%`, "The model's confidence");
+
 /** Wires the page up and returns the function that shows a channel. */
 export function startViewer() {
   let channel, grouping;
@@ -17,10 +20,8 @@ export function startViewer() {
   const doubtful = (index) => channel.confidence[index] < DOUBTFUL_BELOW;
 
   function decorate(node, index) {
-    const percent = `${Math.floor(channel.confidence[index] * 100 + 1e-6)}%`;
     if (channel.native[index]) badge(node, "native", "↩", "A native reply or thread decided this");
-    else if (doubtful(index)) badge(node, "doubt", percent, "The model is in doubt");
-    else if (index === inOrder.selected) badge(node, "", percent, "The model's confidence");
+    else if (doubtful(index) || node.hasAttribute("aria-current")) confidenceBadge(node, channel.confidence[index]);
   }
 
   const inOrder = new Pane($("#first"), {
