@@ -14,9 +14,10 @@ async def access(interaction: discord.Interaction, here: Place, channel: Channel
     asker = interaction.user
     if not isinstance(asker, discord.Member) or channel.server != str(here.guild.id):
         return Access.NONE
+    is_here = channel.key == locate(here)[0].key
     try:
         with calling():
-            if channel.key == locate(here)[0].key:
+            if is_here:
                 place, granted = here, interaction.permissions
             elif channel.id.isdecimal():
                 place = await find(here.guild, int(channel.id))
@@ -27,7 +28,11 @@ async def access(interaction: discord.Interaction, here: Place, channel: Channel
                 return Access.NONE
             # A private thread's permissions are its parent's: they say nothing of who was let in.
             if isinstance(place, discord.Thread) and place.is_private() and not granted.manage_threads:
-                await place.fetch_member(asker.id)
+                try:
+                    await place.fetch_member(asker.id)
+                except discord.Forbidden:  # The bot is not in it, but whoever asks from inside it is.
+                    if not is_here:
+                        raise
     except PlatformError:
         return Access.NONE
     return Access.MODERATE if granted.manage_messages else Access.READ

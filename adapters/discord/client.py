@@ -14,7 +14,7 @@ from adapters.discord.platform import PACE, DiscordPlatform
 from adapters.discord.translation import Place, find, locate, posted
 from bot.app import Bot
 from bot.config import DiscordConfig, Tokens
-from bot.events import Channel, ChannelDeleted, Deleted, Edited, Posted, ServerLeft, ThreadDeleted
+from bot.events import Channel, ChannelDeleted, Deleted, Edited, ServerLeft, ThreadDeleted
 from bot.platform import Pace, PlatformError
 from bot.tasks import log_fault
 
@@ -122,12 +122,15 @@ class DiscordConnection(discord.AutoShardedClient):
             self._bot.submit(ThreadDeleted(Channel(NAME, server, str(event.parent_id)), thread))
 
     async def on_message(self, message: discord.Message) -> None:
-        if event := await self._translated(message):
+        place = await self._place(message.guild, message.channel.id)
+        if place and self._bot.watches(locate(place)[0]) and (event := posted(message, place)):
             self._bot.submit(event)
 
     async def on_raw_message_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
-        if event := await self._translated(edit.message):
-            self._bot.submit(Edited(event.channel, event.message))
+        """Edits and deletions count in a channel that is no longer watched too: its messages may be kept."""
+        message = edit.message
+        if (place := await self._place(message.guild, edit.channel_id)) and (event := posted(message, place)):
+            self._bot.submit(Edited(event.channel, event.message, message.edited_at))
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         await self._delete(event.guild_id, event.channel_id, [event.message_id])
@@ -139,20 +142,13 @@ class DiscordConnection(discord.AutoShardedClient):
         with calling():
             await self._interactions.answer(interaction)
 
-    async def _translated(self, message: discord.Message) -> Posted | None:
-        place = await self._watched_place(message.guild, message.channel.id)
-        return posted(message, place) if place else None
-
     async def _delete(self, guild: int | None, channel: int, ids: Iterable[int]) -> None:
-        if place := await self._watched_place(self.get_guild(guild or 0), channel):
+        if place := await self._place(self.get_guild(guild or 0), channel):
             self._bot.submit(Deleted(locate(place)[0], tuple(map(str, ids))))
 
-    async def _watched_place(self, guild: discord.Guild | None, id: int) -> Place | None:
-        if guild is None:
-            return None
+    async def _place(self, guild: discord.Guild | None, id: int) -> Place | None:
         with calling():
-            place = await find(guild, id)
-        return place if self._bot.watches(locate(place)[0]) else None
+            return await find(guild, id) if guild else None
 
     def _watched_servers(self, shard: int | None = None) -> set[str]:
         servers = {channel.server for channel in self._bot.watched(NAME)}

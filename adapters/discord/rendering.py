@@ -17,7 +17,7 @@ _TITLE, _DESCRIPTION, _ALL_EMBEDS = 256, 4096, 6000
 # discord.utils.escape_markdown lets <@mentions>, <t:times> and bare links through.
 _MARKUP = re.compile(r"[\\*_~`|\[\]<]|:(?=//)|@(?=everyone|here)|^[#>-]")
 # A masked link shows backslashes as they are, and falls apart on emoji or on text that looks like a link.
-_FIT_FOR_A_LINK = re.compile(r"(?:[^\W_]|[ ,#'’?!…-]|[.:](?!\S))+")
+_UNFIT_FOR_A_LINK = re.compile(r"[\\*_~`|\[\]<@\u20e3-\u2bff\U0001f000-\U0001faff]|:\w+:|://|\.[a-z]+/")
 
 
 def escape(text: str) -> str:
@@ -29,10 +29,10 @@ def _markup(part: Text | datetime) -> str:
         return discord.utils.format_dt(part, "R")
     if part.url is None:
         shown = escape(part.text)
-    elif _FIT_FOR_A_LINK.fullmatch(part.text):
-        shown = f"[{part.text}]({part.url})"
-    else:
+    elif _UNFIT_FOR_A_LINK.search(part.text):
         shown = f"{escape(part.text)} [→]({part.url})"
+    else:
+        shown = f"[{part.text}]({part.url})"
     return f"**{shown}**" if part.bold else shown
 
 

@@ -85,12 +85,12 @@ class Nicknames:
         self._known: TTLCache[tuple[int, int], str] = TTLCache(50_000, ttl=600)
 
     async def of(self, guild: discord.Guild, messages: Iterable[discord.Message]) -> dict[int, str]:
-        """By user id; empty for someone who has none or has left."""
+        """By user id; empty for someone who has none, and absent for someone who has left."""
         users = {user.id for message in messages for user in (message.author, *message.mentions)}
         found = {user: name for user in users if (name := self._known.get((guild.id, user))) is not None}
         for batch in discord.utils.as_chunks(users - found.keys(), self._BATCH):
             members = await guild.query_members(user_ids=batch, limit=self._BATCH, cache=False)
-            names = dict.fromkeys(batch, "") | {member.id: member.nick or "" for member in members}
+            names = {member.id: member.nick or "" for member in members}
             self._known.update({(guild.id, user): name for user, name in names.items()})
             found |= names
         return found

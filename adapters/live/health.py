@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
 from aiohttp import web
-from bot.app import Bot
 
+from bot.app import Bot
 from disentangler import UnbraidError
 
 
@@ -25,7 +25,10 @@ async def serve_health(
             f'unbraid_connected{{platform="{name}"}} {up:d}' for name, up in (await connected()).items()
         ]
         for name, value in bot.metrics().items():
-            lines += [f"# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}", f"{name} {value}"]
+            lines += [
+                f"# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}",
+                f"{name} {value:.15g}",
+            ]
         return web.Response(text="\n".join(lines) + "\n", content_type="text/plain; version=0.0.4")
 
     app = web.Application()

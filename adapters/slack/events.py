@@ -3,13 +3,14 @@
 import asyncio
 import logging
 from collections import defaultdict
+from datetime import UTC, datetime
 from typing import Any
 
-from bot.app import Bot
 from slack_bolt.async_app import AsyncApp
 
 from adapters.slack.api import NAME
 from adapters.slack.workspace import Workspace
+from bot.app import Bot
 from bot.events import Channel, ChannelDeleted, Deleted, Edited, Event, ServerLeft
 
 log = logging.getLogger(__name__)
@@ -44,7 +45,8 @@ class Events:
 
     async def _message(self, event: dict[str, Any]) -> None:
         channel = self._workspace.channel(event["channel"])
-        if self._bot.watches(channel):
+        # What is kept of a channel that is no longer watched still follows edits and deletions.
+        if self._bot.watches(channel) or event.get("subtype") in ("message_changed", "message_deleted"):
             # Bolt runs each event as its own task, and looking up a name lets a later one finish first.
             async with self._turns[channel.id]:
                 if translated := await self._translated(channel, event):
@@ -58,7 +60,8 @@ class Events:
                 return Deleted(channel, (id,))
             case {"subtype": "message_changed", "message": message}:
                 changed = await self._workspace.posted(channel, message)
-                return Edited(channel, changed.message) if changed else None
+                at = datetime.fromtimestamp(float(event["ts"]), UTC)
+                return Edited(channel, changed.message, at) if changed else None
         return await self._workspace.posted(channel, event)
 
     async def _channel_deleted(self, event: dict[str, Any]) -> None:

@@ -47,7 +47,9 @@ class SlackPlatform:
             )
 
     async def history(self, channel: Channel, thread: str | None, after: datetime) -> AsyncIterator[Posted]:
-        async for row in self._rows(channel, thread, after):
+        rows = [row async for row in self._rows(channel, thread, after)]
+        await self._workspace.learn_names(rows)
+        for row in rows:
             # A thread's replies begin with its parent, and a broadcast reply is in the channel's history too.
             if (event := await self._workspace.posted(channel, row)) and event.thread == thread:
                 yield event

@@ -1,6 +1,9 @@
 """What the bot looks up in a workspace: names, and who may read a channel."""
 
+import asyncio
 import logging
+import time
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -16,12 +19,16 @@ from bot.requests import Access
 
 log = logging.getLogger(__name__)
 
+_MANY = 100
+_NAME_SECONDS = 6 * 3600
+
 
 class Workspace:
     def __init__(self, web: AsyncWebClient, identity: Identity) -> None:
         self.identity = identity
         self._web = web
-        self._names: TTLCache[str, str] = TTLCache(100_000, ttl=6 * 3600)
+        self._names: TTLCache[str, str] = TTLCache(100_000, ttl=_NAME_SECONDS)
+        self._listing, self._listed_until = asyncio.Lock(), 0.0
         # These decide what someone may do, so they are kept only long enough to page through a reply.
         self._users: TTLCache[str, dict[str, Any]] = TTLCache(1000, ttl=60)
         self._channels: TTLCache[str, dict[str, Any]] = TTLCache(1000, ttl=60)
@@ -40,6 +47,19 @@ class Workspace:
         """What was typed, as it would read in a message."""
         names = {user: await self._name(user) for user in slack_text(markup, lambda _: None)[1]}
         return slack_text(markup, names.get)[0]
+
+    async def learn_names(self, rows: Iterable[dict[str, Any]]) -> None:
+        """Slack allows 100 single lookups a minute, so for many strangers the member list is quicker."""
+        async with self._listing:
+            strangers = {row["user"] for row in rows if row.get("user") and row["user"] not in self._names}
+            if len(strangers) < _MANY or time.monotonic() < self._listed_until:
+                return
+            self._listed_until = time.monotonic() + _NAME_SECONDS
+            with suppress(PlatformError), calling():
+                async for page in await self._web.users_list(limit=1000):
+                    self._names.update(
+                        (user.id, user.shown) for user in msgspec.convert(page["members"], list[SlackUser])
+                    )
 
     async def posted(self, channel: Channel, raw: dict[str, Any]) -> Posted | None:
         """None for a notice or tombstone, and for what the bot itself wrote."""

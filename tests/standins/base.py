@@ -46,7 +46,7 @@ class Room:
     archived: bool = False
     forum: bool = False
     denied: set = field(default_factory=set)
-    """What the bot may not do here, in the platform's words."""
+    """The Discord permissions that the bot lacks here, or "membership" if it has not been let in."""
     posts: dict = field(default_factory=dict)
 
 

@@ -18,6 +18,11 @@ class Discord(DiscordRest):
     def escaped(self, text):
         return text
 
+    def files(self, count):
+        return {
+            "attachments": [{"id": "1", "size": 1, "filename": "a.png", "url": "", "proxy_url": ""}] * count
+        }
+
     async def say(self, room, person, text, at=None, reply_to=None, **extra):
         at = self._written(at)
         post = Post(self._snowflake(at), person, text, at, reply_to, extra or None)
@@ -27,7 +32,8 @@ class Discord(DiscordRest):
 
     async def edit(self, room, post, text):
         room.posts[post].text = text
-        await self.dispatch(room.space, "MESSAGE_UPDATE", self.message(room, room.posts[post]))
+        edited = {"edited_timestamp": self._written(None).isoformat()}
+        await self.dispatch(room.space, "MESSAGE_UPDATE", self.message(room, room.posts[post]) | edited)
 
     async def delete(self, room, *posts):
         for post in posts:

@@ -79,7 +79,7 @@ class DiscordRest(DiscordGateway):
         if room not in self.rooms:
             raise Refusal(404, 10003)
         granted = self.permissions(self.rooms[room], self.me)
-        if not granted.view_channel:
+        if not granted.view_channel or "membership" in self.rooms[room].denied:
             raise Refusal(403, 50001)
         if not all(getattr(granted, name) for name in needed):
             raise Refusal(403, 50013)

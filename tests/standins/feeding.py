@@ -21,8 +21,9 @@ class Feeder:
         mentioned = [self.people[author] for author in message.mentions]
         for other in mentioned:
             markup = markup.replace(self.chat.escaped(f"@{other.name}"), self.chat.mention(other))
-        at, parent = message.timestamp + self.shift, self._ids.get(message.reply_to)
-        id = self._ids[message.id] = await self.chat.say(self.room, person, markup, at, parent)
+        at, parent = message.timestamp + self.shift, self._ids.get(message.reply_to, message.reply_to)
+        files = self.chat.files(message.attachments) if message.attachments else {}
+        id = self._ids[message.id] = await self.chat.say(self.room, person, markup, at, parent, **files)
         reply_to = self.room.posts[id].reply_to
         return replace(
             message,

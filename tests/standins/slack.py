@@ -20,6 +20,9 @@ class Slack(SlackApi):
         """As Slack delivers typed text."""
         return html.escape(text, quote=False)
 
+    def files(self, count):
+        return {"subtype": "file_share", "files": [{"id": "F1"}] * count}
+
     async def event(self, event, subscription=None):
         if (subscription or event["type"]) in self.manifest["settings"]["event_subscriptions"]["bot_events"]:
             for _ in range(self.repeats):
@@ -35,6 +38,7 @@ class Slack(SlackApi):
 
     async def edit(self, room, post, text):
         room.posts[post].text = text
+        self._written(None)
         await self._changed_event(room, room.posts[post])
 
     async def delete(self, room, *posts):

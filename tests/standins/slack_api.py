@@ -21,6 +21,7 @@ NEEDED = {
     "reactions.add": "reactions:write",
     "reactions.remove": "reactions:write",
     "users.info": "users:read",
+    "users.list": "users:read",
 }
 
 
@@ -188,6 +189,9 @@ class SlackApi(StandIn):
         team = "T0002" if person in self.outsiders else self.space
         traits = {"is_admin": person.moderator, "is_restricted": person.guest}
         return {"user": {"id": user, "team_id": team, "profile": {"display_name": person.name}} | traits}
+
+    def _users_list(self, limit, cursor=None):
+        return self._page("members", [self._users_info(id)["user"] for id in self.people], limit, cursor)
 
     def _conversations_info(self, channel, **_):
         room = self._open(channel, joined=False)

@@ -230,3 +230,10 @@ async def test_a_command_is_deferred_privately_before_any_work(live, chat, monke
     monkeypatch.setattr(live.bot, "run", watched_run)
     await chat.command(live.room, live.ada, "list")
     assert seen == [{"type": 5, "data": {"flags": 64}}]
+
+
+async def test_a_private_thread_without_the_bot_blames_the_bot_and_not_the_moderator(live, chat):
+    thread = await chat.thread(live.room, members={live.moderator})
+    thread.denied.add("membership")
+    assert "Give the bot" in (await live.watch(thread)).text
+    assert "cannot read" in (await live.ask("list", live.moderator, channel=thread.id)).text

@@ -2,9 +2,11 @@
 
 import logging
 import random
+from datetime import timedelta
 from itertools import islice
 
 import pytest
+from msgspec.structs import replace
 
 from benchmarks.chat import chat as generated_chat
 from bot.markers import MARKERS
@@ -28,7 +30,8 @@ async def test_a_streamed_chat_ends_in_the_conversations_that_predict_gives(stop
     async with stopped.running(model=DEFAULT_MODEL) as live:
         await live.watch()
         feeder = Feeder(live.chat, live.room)
-        await assert_stored_as_predicted(live, [await feeder.say(m) for m in generated_chat(400, seed=1)])
+        script = [replace(each, attachments=n % 7 // 5) for n, each in enumerate(generated_chat(400, seed=1))]
+        await assert_stored_as_predicted(live, [await feeder.say(message) for message in script])
 
 
 @pytest.mark.parametrize("seed", [2, 3])
@@ -71,6 +74,22 @@ async def test_edits_and_deletions_change_what_is_stored(live, chat):
     await chat.delete(live.room, ids[1])
     await chat.delete(live.room, *ids[2:4])
     assert await live.texts() == ["one, edited", "five"]
+
+
+async def test_what_is_kept_after_unwatch_still_follows_edits_and_deletions(live, chat):
+    edited, deleted = [await live.say(live.ada, text) for text in ("old", "gone")]
+    await live.ask("unwatch", live.moderator)
+    await chat.edit(live.room, edited, "new")
+    await chat.delete(live.room, deleted)
+    assert await live.texts() == ["new"]
+
+
+async def test_an_edit_delivered_late_does_not_replace_a_newer_one(live, chat):
+    id = await live.say(live.ada, "first")
+    await chat.edit(live.room, id, "newest")
+    chat.time -= timedelta(seconds=7)
+    await chat.edit(live.room, id, "older")
+    assert await live.texts() == ["newest"]
 
 
 async def test_a_deleted_message_is_in_no_reply_and_no_byte_of_the_database(stopped, chat):

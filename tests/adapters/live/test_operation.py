@@ -84,6 +84,7 @@ async def test_health_and_metrics_follow_the_bot(stopped, chat):
         assert {"# TYPE unbraid_messages_stored_total counter", "unbraid_messages_stored_total 1"} < set(
             lines
         )
+        assert all(line.split()[1].isdecimal() for line in lines if not line.startswith("#"))
         assert (await session.get("/health")).status == 200
         live.bot.pipeline.problem = "The disk is full."
         response = await session.get("/health")

@@ -24,7 +24,7 @@ async def test_every_subscribed_event_is_acknowledged(live, chat):
 async def test_subtypes_that_someone_wrote_are_stored_and_notices_are_not(live, chat):
     first = await live.say(live.ada, "hello")
     await live.say(live.bo, "joined", subtype="channel_join")
-    await live.say(live.bo, "a file", subtype="file_share", files=[{}])
+    await live.say(live.bo, "a file", **chat.files(1))
     await live.say(live.bo, "to all", subtype="thread_broadcast", reply_to=first)
     await live.say(live.bo, "a hook", subtype="bot_message", user=None, bot_id="B9", username="CI")
     expected = [("hello", "Ada"), ("a file", "Bo"), ("to all", "Bo"), ("a hook", "CI")]
@@ -147,3 +147,14 @@ async def test_a_failed_connection_is_retried_with_a_fresh_url(stopped, chat, mo
     async with stopped.running() as live:
         assert await live.connection.is_up()
     assert chat.calls["apps.connections.open"] >= 2
+
+
+async def test_history_by_many_people_takes_their_names_from_the_member_list(stopped, chat):
+    names = [f"Member {number}" for number in range(250)]
+    for name in names:
+        await stopped.say(chat.person(name), "hello")
+    async with stopped.running() as live:
+        await live.watch(history="1d")
+        assert [each.message.name for each in await live.stored()] == names
+    assert chat.calls["users.list"] == 2
+    assert chat.calls["users.info"] < 5
