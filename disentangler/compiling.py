@@ -1,4 +1,4 @@
-"""The one way that this package compiles a function with Numba."""
+"""The ways that this package compiles a function with Numba: on first use, keeping the machine code on disk."""
 
 from collections.abc import Callable
 from typing import TypeVar, cast
@@ -7,10 +7,13 @@ from numba import njit
 
 F = TypeVar("F", bound=Callable[..., object])
 
+_OPTIONS = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
+
 
 def compiled(function: F) -> F:
-    """Compile on first use and keep the machine code on disk.
+    """For a function that allocates no array. It then counts no references, and compiles faster."""
+    return cast(F, njit(**_OPTIONS, _nrt=False)(function))
 
-    The function must allocate no array. In return it counts no references, which is faster to run and to compile.
-    """
-    return cast(F, njit(cache=True, nogil=True, fastmath=True, error_model="numpy", _nrt=False)(function))
+
+def compiled_allocating(function: F) -> F:
+    return cast(F, njit(**_OPTIONS)(function))

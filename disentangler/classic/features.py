@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from disentangler.classic.settings import ClassicSettings
-from disentangler.compiling import compiled
+from disentangler.compiling import compiled_allocating
 from disentangler.lexicon import MAX_CHARACTERS, QUESTION_WORDS, THANKS, split_words, surprisals, word_id
 from disentangler.messages import Message
 
@@ -131,7 +131,7 @@ class PairWindow:
             names.popitem(last=False)
 
 
-@compiled
+@compiled_allocating
 def _pairs(
     rows: NDArray[np.int64], position: int, window: float, recent: int
 ) -> tuple[NDArray[np.uint8], NDArray[np.int64], NDArray[np.int64]]:
@@ -151,7 +151,7 @@ def _pairs(
     return features[:count], backs[:count], conversations[:count]
 
 
-@compiled
+@compiled_allocating
 def _compare(later: NDArray[np.int64], earlier: NDArray[np.int64], bits: NDArray[np.uint8]) -> None:
     bits[_PEOPLE_AT] = later[_AUTHOR] == earlier[_AUTHOR]
     for side in range(2):
