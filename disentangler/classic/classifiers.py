@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from disentangler.classic.features import FEATURES
-from disentangler.compiling import compiled
+from disentangler.compiling import compiled_allocating
 
 Classifier = Callable[[NDArray[np.uint8]], NDArray[np.float32]]
 """Gives each pair's probability of sharing a conversation."""
@@ -48,7 +48,7 @@ def _is_forest(roots: NDArray[np.int32], nodes: NDArray[np.int32], shares: NDArr
     )
 
 
-@compiled
+@compiled_allocating
 def _logistic(weights: NDArray[np.float64], pairs: NDArray[np.uint8]) -> NDArray[np.float32]:
     """The last weight is the intercept."""
     probabilities = np.zeros(len(pairs), dtype=np.float32)
@@ -60,7 +60,7 @@ def _logistic(weights: NDArray[np.float64], pairs: NDArray[np.uint8]) -> NDArray
     return probabilities
 
 
-@compiled
+@compiled_allocating
 def _forest(
     roots: NDArray[np.int32], nodes: NDArray[np.int32], shares: NDArray[np.float32], pairs: NDArray[np.uint8]
 ) -> NDArray[np.float32]:
