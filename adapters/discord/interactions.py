@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import discord
-from bot.app import Bot
 from cachetools import TTLCache
 from discord import AppCommandType, InteractionType
 from discord.app_commands import Choice
@@ -14,6 +13,7 @@ from adapters.discord import rendering
 from adapters.discord.access import access
 from adapters.discord.translation import Place, locate
 from adapters.live.fitting import clip
+from bot.app import Bot
 from bot.commands.table import MESSAGE_ACTIONS
 from bot.replies import Button, Call, Reply
 from bot.requests import Request

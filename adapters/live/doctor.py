@@ -3,15 +3,14 @@
 import os
 from collections.abc import AsyncIterator, Mapping
 
-from storage.channels import all_channels
-from storage.database import Database
-
 from adapters.discord.doctor import examine_discord
 from adapters.live.findings import Finding
 from adapters.slack.doctor import examine_slack
 from bot.config import Config, load_tokens
 from bot.events import Channel
 from disentangler import UnbraidError, load_model
+from storage.channels import all_channels
+from storage.database import Database
 
 
 async def examine(config: Config, environment: Mapping[str, str]) -> AsyncIterator[Finding]:
@@ -36,7 +35,7 @@ async def _model(config: Config) -> AsyncIterator[Finding]:
 
 async def _database(config: Config, watched: list[Channel]) -> AsyncIterator[Finding]:
     path = config.database_path.absolute()
-    nearest = next(place for place in (path, *path.parents) if os.path.exists(place))  # noqa: PTH110, ASYNC240
+    nearest = next(filter(os.path.exists, (path, *path.parents)))
     if not os.access(nearest, os.W_OK):
         raise UnbraidError(f"{nearest}: this user cannot write there. Change its owner, or set `database`.")
     if nearest != path:

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from typing import Protocol
 
-from bot.app import Bot
-
 from adapters.discord.client import DiscordConnection
 from adapters.live.health import serve_health
 from adapters.slack.app import SlackConnection
+from bot.app import Bot
 from bot.config import Config, Tokens
 
 log = logging.getLogger(__name__)

@@ -34,10 +34,8 @@ class Events:
         """Each connection opens with a hello, and what happened since the last one may never be sent."""
         if frame.get("type") == "hello":
             log.info("Connected to Slack workspace %s.", self._workspace.identity.team_name)
-            if frame.get("num_connections", 1) > 2:
-                log.warning(
-                    "This Slack app is connected several times and each gets only some events. Run one."
-                )
+            if frame.get("num_connections", 1) > 1:
+                log.warning("The app has another connection, which takes some events. Run only one process.")
             self._read_gap()
 
     def _read_gap(self) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 
 import aiohttp
 import msgspec
-from bot.app import Bot
 from msgspec import Struct
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
@@ -16,6 +15,7 @@ from adapters.slack import rendering
 from adapters.slack.api import calling
 from adapters.slack.manifest import SLASH_COMMAND
 from adapters.slack.workspace import Workspace
+from bot.app import Bot
 from bot.commands.parsing import parse
 from bot.platform import PlatformError
 from bot.replies import Button, Call

@@ -80,9 +80,8 @@ class Workspace:
                 user = await self._own_user(asker)
                 is_full_member = bool(user) and not user.get("is_restricted")
                 is_public = not (await self._info(channel.id, may_be_stale=is_here)).get("is_private", True)
-                can_read = (is_public and (is_here or is_full_member)) or await self._is_member(
-                    asker, channel
-                )
+                is_open = is_public and (is_here or is_full_member)
+                can_read = is_open or await self._is_member(asker, channel)
         except PlatformError:
             # Slack shows the bot nothing of a private channel that it is not in. The asker is there, though.
             can_read = is_here

@@ -120,6 +120,11 @@ class StandIn:
                 await self._changed.wait()
         return value
 
+    async def cut(self):
+        """Break every connection without a word, as a failing network does."""
+        for connection in self._runner.server.connections:
+            connection.transport.abort()
+
     def _written(self, at):
         if self.time:
             self.time = at or self.time + timedelta(seconds=5)

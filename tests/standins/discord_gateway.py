@@ -58,7 +58,9 @@ class DiscordGateway(StandIn):
                 await self._push(session, event, data)
 
     async def connected(self):
-        await self.until(lambda: len(self.sessions) == self.shards)
+        await self.until(
+            lambda: sum(each.socket is not None for each in self.sessions.values()) == self.shards
+        )
 
     async def disconnected(self):
         await self.until(lambda: not self.sessions)
@@ -98,7 +100,11 @@ class DiscordGateway(StandIn):
                     await self._resume(socket, data)
                 case {"op": 8, "d": data}:
                     await self._send_members(data)
-        self.sessions = {shard: each for shard, each in self.sessions.items() if each.socket is not socket}
+        for shard, session in list(self.sessions.items()):
+            if session.socket is socket:
+                session.socket = None
+                if socket.close_code == 1000:
+                    del self.sessions[shard]
         self._changed.set()
         return socket
 

@@ -1,12 +1,13 @@
 """What is particular to Discord."""
 
+import asyncio
 from datetime import timedelta
 
 import pytest
 
 from adapters.discord.api import INTENTS, invite_link
 from disentangler import UnbraidError
-from tests.standins.base import Post
+from tests.standins.base import PATIENCE, Post
 
 
 async def refreshed(live):
@@ -237,3 +238,18 @@ async def test_a_private_thread_without_the_bot_blames_the_bot_and_not_the_moder
     thread.denied.add("membership")
     assert "Give the bot" in (await live.watch(thread)).text
     assert "cannot read" in (await live.ask("list", live.moderator, channel=thread.id)).text
+
+
+async def test_the_bot_stops_while_a_shard_is_reconnecting(stopped, chat):
+    waiting = asyncio.Event()
+
+    async def never_identify(*_, **__):
+        waiting.set()
+        await asyncio.Future()
+
+    async with asyncio.timeout(PATIENCE), stopped.running() as live:
+        live.connection.before_identify_hook = never_identify
+        await chat.sessions.pop(0).socket.send_json({"op": 9, "d": False})
+        await waiting.wait()
+        assert not await live.connection.is_up()
+    assert live.connection.is_closed()

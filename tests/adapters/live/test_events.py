@@ -58,6 +58,21 @@ async def test_disconnects_restarts_429s_and_repeats_give_the_uninterrupted_resu
         await assert_stored_as_predicted(live, said)
 
 
+async def test_a_connection_that_breaks_without_a_word_comes_back_and_loses_nothing(
+    stopped, chat, monkeypatch
+):
+    monkeypatch.setattr("adapters.slack.app.PING_SECONDS", 0.5)
+    async with stopped.running() as live:
+        await live.watch()
+        await live.say(live.ada, "before")
+        reconnects = chat.calls["resume"] + chat.calls["socket"]
+        await chat.cut()
+        await live.say(live.ada, "during")
+        await chat.until(lambda: chat.calls["resume"] + chat.calls["socket"] > reconnects)
+        await live.say(live.ada, "after")
+        assert await live.texts() == ["before", "during", "after"]
+
+
 async def test_nothing_of_an_unwatched_channel_is_stored_or_looked_up(stopped, chat):
     other = chat.room("random")
     async with stopped.running() as live:
