@@ -124,17 +124,20 @@ class Bot:
         }
 
     async def _keep_house(self) -> None:
-        for minute in count():
-            await asyncio.sleep(60)
+        for second in count(1):
+            await asyncio.sleep(1)
             try:
-                if minute % 60 == 0:
+                if second % 3600 == 60:
                     # Someone may have granted the missing permission since.
                     self._tags.denied.clear()
                     self._intake.retry()
                     await housekeeping.tidy(self.pipeline)
-                await housekeeping.checkpoint(self.pipeline)
+                await self.pipeline.database.flush()
+                if second % 60 == 0:
+                    await housekeeping.checkpoint(self.pipeline)
             except StorageError as error:
-                log.error("%s", error)
+                if second % 60 == 0:
+                    log.error("%s", error)
             except Exception as error:
                 log_fault("tidying the database", error)
 

@@ -1,13 +1,12 @@
-"""Picks the messages that tell a conversation's story: the opening, the responses that matter, the outcome."""
+"""Picks the messages that tell a conversation: the opening, the responses that matter, the outcome."""
 
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 from bot import cues
-from bot.prose import own_words
+from bot.prose import own_words, topic_words
 from bot.states import OPENING
-from bot.titles import topic_words
 from disentangler import Message
 
 RESPONSES = 2
@@ -29,7 +28,7 @@ class Digest(Struct, frozen=True):
 def digest(messages: Sequence[Message]) -> Digest:
     """`messages` are one conversation's, in order, and at least one."""
     spoken = [message for message in messages if not message.notice and not message.bot] or list(messages)
-    words = [own_words(message.text)[:400] for message in spoken]
+    words = [own_words(message.text[:500]) for message in spoken]
     topics = [topic_words(each) for each in words]
     asker = spoken[0].author
     first_reply = next((at for at, message in enumerate(spoken) if message.author != asker), len(spoken))
@@ -44,10 +43,10 @@ def digest(messages: Sequence[Message]) -> Digest:
         message = spoken[at]
         score = min(len(topics[at]), 8) / 8 + min(len(topics[at] & subject), 3) / 6
         score += 0.3 * ("`" in message.text or "://" in message.text)
-        score -= 0.6 * words[at].endswith("?")
+        score -= 0.6 * words[at].endswith("?") + (not words[at])
         score += 0.5 * (message.reply_to == spoken[opening].id or at == first_reply)
         score += 0.3 * (outcome is not None and (at == outcome - 1 or spoken[outcome].reply_to == message.id))
-        return score - 0.03 * min(at - first_reply, 20)
+        return score - 0.06 * min(at - first_reply, 10)
 
     others = [at for at in range(first_reply, len(spoken)) if spoken[at].author != asker and at != outcome]
     best = sorted(others, key=worth, reverse=True)[:RESPONSES]

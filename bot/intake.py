@@ -49,8 +49,7 @@ class Intake:
             case Posted() if len(self) >= WAITING or event.channel.key in self._overflowed:
                 self._counts["events_dropped"] += 1
                 if event.channel.key not in self._overflowed:
-                    self.catch_up(event.channel)
-                    self._overflowed.add(event.channel.key)
+                    self._overflow(event.channel)
                 return
             case Posted() | Edited() | ThreadDeleted() if event.channel.key in self._held:
                 # A deletion need not wait: its tombstone keeps the message out.
@@ -99,6 +98,13 @@ class Intake:
         """Try again where history could not be read."""
         for key in self.problems.keys() - self._held.keys():
             self.catch_up(self.watched[key])
+
+    def _overflow(self, channel: Channel) -> None:
+        """Let go of the channel's waiting messages too: history has them all."""
+        self._held[channel.key] = [each for each in self._take_held(channel) if not isinstance(each, Posted)]
+        self._held_count += len(self._held[channel.key])
+        self.catch_up(channel)
+        self._overflowed.add(channel.key)
 
     def _stop_reading(self, channel: Channel) -> None:
         self._overflowed.discard(channel.key)

@@ -21,6 +21,8 @@ from storage.terms import terms
 
 CHUNK = 1000
 """Messages that are erased at a time."""
+RETOLD = 100
+"""After a change, a conversation's state is worked out from this many messages at each end."""
 RETAGGED = 25
 """How many of the latest moved messages get their marker put right."""
 
@@ -66,9 +68,10 @@ class Ledger:
     def settle(self) -> None:
         """Bring the stored conversations and titles up to date."""
         for number in self._disturbed:
-            told = messages.of_conversation(self.db, self.key, number)
+            told = messages.both_ends(self.db, self.key, number, RETOLD, RETOLD)
             conversation = self.conversation(number)
             states.retell(conversation, (stored.message for stored in told))
+            conversation.size = messages.conversation_size(self.db, self.key, number)
             if told:
                 conversation.merged_into = None
             else:

@@ -17,7 +17,7 @@ from disentangler import Anchor, Assignment, Disentangler, Message, Model
 from storage import channels, conversations, messages
 from storage.records import DAWN, StoredChannel, StoredMessage
 
-ENGINES = 600
+ENGINES = 512
 """Channels whose working state stays in memory. Another's is rebuilt from storage when it speaks."""
 SLIGHTLY_LATE = timedelta(minutes=5)
 """Up to this, a late message is taken in order of arrival. An older one is read in its own time's context."""

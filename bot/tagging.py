@@ -1,6 +1,5 @@
 """Which messages get a marker."""
 
-from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 from itertools import groupby
@@ -19,7 +18,8 @@ def tag(ledger: Ledger, arrived: Sequence[StoredMessage], confidence: float) -> 
     shown = [stored for stored in arrived if _in_timeline(stored)]
     if not shown or ledger.stored.tagging == "off":
         return
-    window = messages.up_to(ledger.db, ledger.key, shown[-1].turn, SCREEN + len(arrived) - 1)
+    latest = max(stored.turn for stored in shown)
+    window = messages.up_to(ledger.db, ledger.key, latest, SCREEN + len(arrived) - 1)
     window = [stored for stored in window if _in_timeline(stored)]
     new = {stored.key for stored in shown}
     for end, stored in enumerate(window, start=1):
@@ -37,19 +37,20 @@ def tangled(screen: Sequence[StoredMessage], confidence: float) -> list[StoredMe
     Conversations overlap when each has two confident messages in view and one resumes after another has
     spoken. A passing remark is no overlap, nor is one conversation following another.
     """
+    since = screen[-1].turn - RECENT
     sure = [
         stored
         for stored in screen
-        if stored.turn >= screen[-1].turn - RECENT
-        and (stored.corrected or stored.assignment.confidence >= confidence)
+        if stored.turn >= since and (stored.corrected or stored.assignment.confidence >= confidence)
     ]
-    sizes = Counter(stored.assignment.conversation for stored in sure)
-    sure = [stored for stored in sure if sizes[stored.assignment.conversation] > 1]
-    runs = [number for number, _ in groupby(stored.assignment.conversation for stored in sure)]
-    # The first run that comes back later is where the overlap begins.
-    start = next((at for at, number in enumerate(runs) if number in runs[at + 1 :]), None)
-    if start is None or sure[-1] is not screen[-1] or (runs[-1] not in runs[:-1]):
+    if not sure or sure[-1] is not screen[-1]:
         return []
+    numbers = [stored.assignment.conversation for stored in sure]
+    runs = [number for number, _ in groupby(number for number in numbers if numbers.count(number) > 1)]
+    if runs.count(numbers[-1]) < 2:
+        return []
+    # The overlap begins with the first run whose conversation comes back later.
+    start = next(at for at, number in enumerate(runs) if runs.count(number) > 1)
     return [stored for stored in sure if stored.assignment.conversation in runs[start:]]
 
 

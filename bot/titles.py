@@ -4,75 +4,80 @@ import re
 from collections.abc import Sequence
 
 from bot import cues
-from bot.prose import clip, gist, own_words
+from bot.prose import FILLER, clip, gist, own_words, topic_words, wordless
 from disentangler import Message
 
-LENGTH = 80
-_CANDIDATE_MESSAGES = 5
+LENGTH = 88
+_MESSAGES = 5
+_SENTENCES = 6
+_QUESTION_BONUS = 1.3
 
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\bvs\.)\s+|(?<=[。！？])|\n+"
-)
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)\s+|(?<=[。！？])|\n+")
 _PREAMBLE = re.compile(
-    r"""(?:[\s,.:;!?*>•\-–—\U0001f300-\U0001faff\u2600-\u27bf\ufe0f]+|@[\w.\-]+|:\w+:
-    |(?:hi+|hey+a?|hello|hiya|howdy|yo|greetings|good\ (?:morning|afternoon|evening|day))\b
-        (?:\ (?:there|all|everyone|everybody|team|guys|folks|people|friends|y'all|again)\b|\ \w+(?=[,!]))?
-    |(?:btw|fyi|also|so|ok|okay|um+|uh+|hm+|oh|well|and|but|anyway|guys|folks|sorry(?=,))\b(?![-'’])
-    |(?:i\ have\ |i've\ got\ |got\ |just\ )?(?:an?\ |another\ )?
-        (?:quick|dumb|stupid|silly|noob|newbie|beginner|random|small)?\ ?question\b(?:\ (?:about|on|regarding)\b|(?=\W*[:,.\-–—]))
-    )*""",
+    r"""(?:[\s,.:;!?*_>•\-–—\U0001f300-\U0001faff\u2600-\u27bf\ufe0f]+|@[\w.\-]+|:\w+:
+    |(?:hi+|hey+a?|hello|hiya|howdy|yo+|greetings|good\ (?:morning|afternoon|evening|day))\b
+        (?:\ (?:there|all|every(?:one|body)|team|guys|folks|people|friends|devs|y'all|again)\b|\ \w+(?=[,!]))?
+    |(?:btw|fyi|also|so|ok|okay|um+|uh+|hm+|oh|well|and|but|anyway|guys|folks)(?=[\s,.:!])
+    |sorry(?:\ to\ bother(?:\ you)?)?,|(?:quick\ )?heads[ -]up\b(?=\W*[:,])
+    |(?:i\ have\ |got\ |just\ )?(?:an?\ |another\ )?(?:(?:quick|dumb|silly|noob|newbie|random)\ )?
+        question(?:\ (?:about|on|regarding)\b|(?=\s*[:,.\-–—]))
+    )+""",
     re.IGNORECASE | re.VERBOSE,
 )
-_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W\d_][\w'’./\-]*")
-FILLER = frozenset(
-    """a about advance again all also am an and any anybody anyone appreciate appreciated are as ask at back be
-    been before being but by can can't chance check could did do does doesn't doing don't else even ever
-    feedback few for from get getting give go going good got great had happy has have having hello help here
-    hey hi hope how i i'd i'll i'm i've id idea ideas if im in into is it it's its just kind know let like little
-    lol look looking lot love made make maybe me might moment more much my need new no not now of off oh ok on
-    one only opened or other our out please possible pr pretty prs question questions quick quite really review
-    right say see seem seems should small so some somebody someone something sorry still submitted sure take team
-    than thank thanks that that's the their them then there these they thing things think this those thoughts
-    time to today too tried try trying two up us very want wanted was way we well were what what's when where
-    whether which who why will with wondering would yeah yes you your""".split()  # noqa: SIM905
+# What people say on the way to their subject. A title reads better without it.
+_LEAD_IN = re.compile(
+    r"""(?:(?:pull|issues)/\d+\W*(?:@[\w.\-]+\W*)?
+    |(?:i(?:['’]ve|\ have)?\ )?(?:just\ )?(?:opened|submitted|raised|created)\ (?:an?\ )?
+        (?=(?:\w+\ )?(?:pr|fix|issue)\b)
+    |(?:i\ )?(?:just\ )?wanted\ to\ (?:share|ask)\ |i\ just\ (?:noticed|discovered)\ that\ )*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ASIDE = re.compile(
+    cues.any_of("apologi[sz]e|apologies|forgive me|sorry|wrong (?:place|channel)|thanks?|thx"), re.IGNORECASE
 )
 
 
-def topic_words(words: str) -> set[str]:
-    """The words that say what a text is about."""
-    found = {word.rstrip("./-") for word in _WORD.findall(words.lower().replace("’", "'"))}
-    return {word for word in found - FILLER if not word.startswith(("pull/", "issues/"))}
+def without_preamble(words: str) -> str:
+    """From where the text comes to the point, past greetings and addressees."""
+    preamble = _PREAMBLE.match(words)
+    return words[preamble.end() :] if preamble else words
 
 
 def sentences(text: str) -> list[str]:
-    """A message's sentences, without greetings and addressees."""
-    found = (part.strip() for part in _SENTENCE_END.split(own_words(text)))
-    trimmed = (part[preamble.end() :] for part in found if (preamble := _PREAMBLE.match(part)))
-    return [part for part in trimmed if part]
+    found = (without_preamble(" ".join(part.split())) for part in _SENTENCE_END.split(own_words(text)))
+    return [sentence for sentence in found if sentence]
 
 
 def title(messages: Sequence[Message]) -> str:
     """The sentence near the start that says most about the subject."""
+    sentence = headline(messages)
+    if not sentence:
+        return wordless(messages[0])
+    words = clip(sentence, LENGTH).split(" ")
+    while len(words) > 3 and words[-1].endswith("…") and words[-1][:-1].lower() in FILLER:
+        words[-2:] = [words[-2].rstrip(",;:.-–—") + "…"]
+    if words[0].replace("'", "").isalpha() and words[0].islower():
+        words[0] = words[0].capitalize()
+    return " ".join(words).removesuffix(":").rstrip(" .,;") or wordless(messages[0])
+
+
+def headline(messages: Sequence[Message]) -> str:
+    """The whole of the title's sentence; empty if the conversation has no words."""
     spoken = [message for message in messages if not message.notice and not message.bot] or messages
     best, best_score = "", 0.0
-    for order, message in enumerate(spoken[:_CANDIDATE_MESSAGES]):
-        weight = 0.8**order * (1 if message.author == spoken[0].author else 0.5)
-        if 1.25 * weight <= best_score:
+    for order, message in enumerate(spoken[:_MESSAGES]):
+        weight = 0.8**order * (1 if message.author == spoken[0].author else 0.3)
+        if weight * _QUESTION_BONUS <= best_score:
             continue
-        for place, sentence in enumerate(sentences(message.text)[:6]):
-            substance = min(len(topic_words(sentence[:LENGTH])), 4) / 4 + 0.01
-            score = weight * 0.85**place * substance * (1.25 if cues.asks(sentence) else 1)
-            if score > best_score:
+        for place, whole in enumerate(sentences(message.text)[:_SENTENCES]):
+            sentence = _LEAD_IN.sub("", whole, count=1) or whole
+            if (score := weight * 0.88**place * _merit(sentence)) > best_score:
                 best, best_score = sentence, score
-    best = best or next((words for message in spoken if (words := gist(message.text, LENGTH))), "")
-    if not best:
-        return "(attachment)" if any(message.attachments for message in spoken) else "(no text)"
-    best = clip(best, LENGTH).rstrip(" .,:;")
-    return best[0].upper() + best[1:] if best.split(" ", 1)[0].isalpha() and best[:2].islower() else best
+    return best or next((words for message in spoken if (words := gist(message.text, LENGTH))), "")
 
 
-def without_preamble(text: str) -> str:
-    """A message's own words from where they come to the point."""
-    words = own_words(text)
-    preamble = _PREAMBLE.match(words)
-    return words[preamble.end() :] if preamble else words
+def _merit(sentence: str) -> float:
+    merit = min(len(topic_words(sentence[:LENGTH])), 4) / 4 + 0.05
+    merit *= _QUESTION_BONUS / 1.05 if cues.has_question_mark(sentence) else 1
+    merit *= 0.9 if len(sentence) > LENGTH else 1
+    return merit * (0.4 if _ASIDE.search(sentence[:LENGTH]) else 1)

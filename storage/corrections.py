@@ -43,8 +43,8 @@ def record(db: Connection, channel: int, author: str, correction: Correction) ->
     insert = "INSERT INTO corrections VALUES (NULL, ?, ?, ?)"
     key = db.execute(insert, (channel, author, json.encode(correction))).lastrowid or 0
     db.execute(
-        """DELETE FROM corrections WHERE key IN (SELECT key FROM corrections WHERE channel = ? AND author = ?
-        ORDER BY key DESC LIMIT -1 OFFSET ?)""",
+        """DELETE FROM corrections WHERE key IN (SELECT key FROM corrections
+        WHERE channel = ? AND author = ? ORDER BY key DESC LIMIT -1 OFFSET ?)""",
         (channel, author, KEPT),
     )
     return key
@@ -52,8 +52,8 @@ def record(db: Connection, channel: int, author: str, correction: Correction) ->
 
 def take_last(db: Connection, channel: int, author: str) -> tuple[int, Correction] | None:
     rows = db.execute(
-        """DELETE FROM corrections
-        WHERE key = (SELECT max(key) FROM corrections WHERE channel = ? AND author = ?) RETURNING key, undo""",
+        """DELETE FROM corrections WHERE key = (SELECT max(key) FROM corrections
+        WHERE channel = ? AND author = ?) RETURNING key, undo""",
         (channel, author),
     ).fetchall()
     return (rows[0][0], json.decode(rows[0][1], type=Correction)) if rows else None

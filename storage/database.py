@@ -1,5 +1,6 @@
-"""The SQLite file: one connection that writes and one that reads, each on a thread of its own."""
+"""The SQLite file, with a connection and a thread each for writing, for reading and for flushing."""
 
+import asyncio
 import re
 import sqlite3
 import tempfile
@@ -35,17 +36,23 @@ class StorageError(UnbraidError):
 class Database:
     """Runs whole transactions off the event loop. A hop between threads costs more than most statements."""
 
-    def __init__(self, path: Path, writer: aiosqlite.Connection, reader: aiosqlite.Connection) -> None:
+    def __init__(
+        self,
+        path: Path,
+        writer: aiosqlite.Connection,
+        reader: aiosqlite.Connection,
+        flusher: aiosqlite.Connection,
+    ) -> None:
         self.path = path
-        self._writer = writer
-        self._reader = reader
+        self._writer, self._reader, self._flusher = writer, reader, flusher
+        self._checkpointing = asyncio.Lock()
 
     @classmethod
     @asynccontextmanager
     async def open(cls, path: Path, *, create: bool = True) -> AsyncIterator["Database"]:
         _ensure_file(path, create)
-        async with _connect(path) as writer, _connect(path) as reader:
-            database = cls(path, writer, reader)
+        async with _connect(path) as writer, _connect(path) as reader, _connect(path) as flusher:
+            database = cls(path, writer, reader, flusher)
             await database._on(writer, lambda db: _prepare(db, path))
             await database._on(reader, lambda db: db.executescript("PRAGMA query_only = ON"))
             yield database
@@ -60,7 +67,13 @@ class Database:
 
     async def checkpoint(self) -> bool:
         """Empty the write-ahead log, which holds pages as they were before an erasure. False if in use."""
-        return await self._on(self._writer, _checkpoint)
+        async with self._checkpointing:
+            return await self._on(self._writer, _checkpoint)
+
+    async def flush(self) -> None:
+        """Copy the log into the file beside the writer, which would otherwise stop to do so itself."""
+        async with self._checkpointing:
+            await self._on(self._flusher, lambda db: db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall())
 
     async def check(self) -> None:
         verdict = await self.read(lambda db: db.execute("PRAGMA quick_check(1)").fetchone()[0])
@@ -105,7 +118,7 @@ def _prepare(db: Connection, path: Path) -> None:
         raise UnbraidError(f"{path}: written by a later release. Upgrade Unbraid.")
     db.executescript(
         """PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
-        PRAGMA cache_size = -32000; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 4000"""
+        PRAGMA cache_size = -24000; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 30000"""
     )
     if migrations.version(db) < len(migrations.MIGRATIONS):
         _transaction(db, "BEGIN IMMEDIATE", migrations.migrate)

@@ -163,13 +163,23 @@ def after(db: Connection, channel: int, turn: datetime, key: int = 0, limit: int
 def of_conversation(
     db: Connection, channel: int, number: int, start: int = 0, limit: int = -1
 ) -> list[StoredMessage]:
-    rest = f"""AND m.key IN (SELECT key FROM messages m WHERE channel = ? AND conversation = ?
-        {_OLDEST_FIRST} LIMIT ? OFFSET ?) ORDER BY +turn, m.key"""
-    return _select(db, channel, rest, channel, number, limit, start)
+    return _select(
+        db, channel, f"AND conversation = ? {_OLDEST_FIRST} LIMIT ? OFFSET ?", number, limit, start
+    )
 
 
-def end_of_conversation(db: Connection, channel: int, number: int, limit: int) -> list[StoredMessage]:
-    return _select(db, channel, f"AND conversation = ? {_NEWEST_FIRST} LIMIT ?", number, limit)[::-1]
+def conversation_size(db: Connection, channel: int, number: int) -> int:
+    count = "SELECT count(*) FROM messages WHERE channel = ? AND conversation = ?"
+    return int(db.execute(count, (channel, number)).fetchone()[0])
+
+
+def both_ends(db: Connection, channel: int, number: int, head: int, tail: int) -> list[StoredMessage]:
+    """A conversation in order, less its middle if it is longer than `head` and `tail` together."""
+    start = of_conversation(db, channel, number, limit=head)
+    if len(start) < head:
+        return start
+    rest = f"AND conversation = ? AND (turn, m.key) > (?, ?) {_NEWEST_FIRST} LIMIT ?"
+    return start + _select(db, channel, rest, number, micros(start[-1].turn), start[-1].key, tail)[::-1]
 
 
 def rank_in_conversation(db: Connection, channel: int, stored: StoredMessage) -> int:

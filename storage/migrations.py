@@ -40,7 +40,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX conversations_by_latest ON conversations (channel, latest) WHERE asker IS NOT NULL",
         """CREATE INDEX conversations_by_state ON conversations (channel, state, started)
             WHERE asker IS NOT NULL""",
-        "CREATE UNIQUE INDEX conversations_by_marker ON conversations (channel, marker) WHERE marker NOT NULL",
+        """CREATE UNIQUE INDEX conversations_by_marker ON conversations (channel, marker)
+            WHERE marker IS NOT NULL""",
         """CREATE TABLE titles (
             channel INTEGER NOT NULL, conversation INTEGER NOT NULL, text INTEGER NOT NULL,
             author TEXT NOT NULL, PRIMARY KEY (channel, conversation, text)) WITHOUT ROWID""",
@@ -54,7 +55,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             platform TEXT NOT NULL, server TEXT NOT NULL, author TEXT NOT NULL, until INTEGER,
             PRIMARY KEY (platform, author, server)) WITHOUT ROWID""",
         "CREATE TABLE chores (name TEXT PRIMARY KEY) WITHOUT ROWID",
-        "CREATE VIRTUAL TABLE search USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii)",
+        """CREATE VIRTUAL TABLE search USING fts5(
+            terms, content='', detail=none, columnsize=0, tokenize=ascii)""",
     ),
 )
 

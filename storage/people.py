@@ -29,8 +29,8 @@ def conversations_mentioning(
 ) -> set[int]:
     """Where the author is mentioned, among at most `limit` of the latest messages."""
     rows = db.execute(
-        """SELECT conversation FROM (SELECT conversation, mentions FROM messages WHERE channel = ? AND turn > ?
-        ORDER BY turn DESC LIMIT ?) WHERE instr(mentions, ?)""",
+        """SELECT conversation FROM (SELECT conversation, mentions FROM messages
+        WHERE channel = ? AND turn > ? ORDER BY turn DESC LIMIT ?) WHERE instr(mentions, ?)""",
         (channel, micros(since), limit, json.encode(author).decode()),
     )
     return {number for (number,) in rows.fetchall()}

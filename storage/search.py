@@ -5,6 +5,7 @@ the term, and `scrub` merges the checksums away afterwards.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from sqlite3 import Connection
 from zlib import crc32
 
@@ -13,16 +14,21 @@ from storage.records import StoredChannel
 from storage.terms import terms
 
 
+@lru_cache(maxsize=1 << 14)
+def _checksum(term: str) -> str:
+    return f"{crc32(term.encode()):x}"
+
+
 def _checksums(found: Iterable[str]) -> str:
-    return " ".join([f"{crc32(term.encode()):x}" for term in found])
+    return " ".join(map(_checksum, found))
 
 
 def add(db: Connection, key: int, text: str) -> None:
-    db.execute("INSERT INTO search (rowid, terms) VALUES (?, ?)", (key, _checksums(set(terms(text)))))
+    db.execute("INSERT INTO search (rowid, terms) VALUES (?, ?)", (key, _checksums(terms(text))))
 
 
 def remove(db: Connection, texts: Iterable[tuple[int, str]]) -> None:
-    rows = sorted((key, _checksums(set(terms(text)))) for key, text in texts)
+    rows = sorted((key, _checksums(terms(text))) for key, text in texts)
     db.executemany("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", rows)
     if rows:
         db.execute("INSERT OR IGNORE INTO chores VALUES ('scrub')")

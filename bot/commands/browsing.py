@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-from bot.commands.cards import Card, Page, name, show_menu, wordless
+from bot.commands.cards import Card, Page, name, show_menu
 from bot.commands.context import View, reading
 from bot.commands.rights import may_change
-from bot.prose import clip, hide_spoilers
+from bot.prose import clip, hide_spoilers, wordless
 from bot.replies import Button, Entry, Prompt, Reply, Text
 from bot.times import LIVE, counted, duration
 from bot.titles import LENGTH

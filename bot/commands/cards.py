@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from bot import titles
+from msgspec.structs import replace
+
+from bot import cues, titles
 from bot.commands.context import Ask, View
 from bot.digests import Digest, digest
 from bot.markers import MARKERS
-from bot.prose import clip, gist
+from bot.prose import clip, gist, own_words, topic_words, wordless
 from bot.replies import Button, Entry, Line, Menu, Option, Text
 from bot.states import LABELS
 from bot.times import counted
@@ -31,9 +33,7 @@ class Card:
 
     @cached_property
     def excerpt(self) -> list[StoredMessage]:
-        place, rest = (self.view.db, self.view.key, self.conversation.number), self.conversation.size - HEAD
-        head = messages.of_conversation(*place, limit=HEAD)
-        return head + messages.end_of_conversation(*place, min(rest, TAIL)) if rest > 0 else head
+        return messages.both_ends(self.view.db, self.view.key, self.conversation.number, HEAD, TAIL)
 
     @cached_property
     def title(self) -> str:
@@ -64,19 +64,26 @@ class Card:
         return Text("".join(f"{part} · " for part in parts if part)), time
 
     def story(self) -> list[Message]:
-        """The digest, less an opening that the title already tells."""
-        return self._unless_told(self.digest.messages)
+        opening = self.digest.opening
+        return self._opening() + [message for message in self.digest.messages if message is not opening]
 
     def question_and_answer(self) -> list[Message]:
-        return self._unless_told([self.digest.opening, *filter(None, [self.digest.answer])])
+        return [*self._opening(), *filter(None, [self.digest.answer])]
 
-    def _unless_told(self, quoted: Sequence[Message]) -> list[Message]:
-        told = titles.topic_words(self.title)
-        return [
-            message
-            for message in quoted
-            if message is not self.digest.opening or len(titles.topic_words(quoted_words(message)) - told) > 2
-        ]
+    def _opening(self) -> list[Message]:
+        """What the opening message says beyond the title, its question before all else."""
+        told = self.title.rstrip("…").lower()
+        rest: list[str] = []
+        for sentence in titles.sentences(self.digest.opening.text):
+            if (at := sentence.lower().find(told)) < 0:
+                rest.append(sentence)
+                continue
+            rest = [earlier for earlier in rest if cues.asks(earlier)]
+            if self.title.endswith("…"):
+                rest.append("…" + sentence[at + len(told) :].lstrip(" ,;:.-–—"))
+        question = next((at for at, each in enumerate(rest) if cues.asks(each) and topic_words(each)), 0)
+        text = " ".join(rest[question:])
+        return [replace(self.digest.opening, text=text)] if topic_words(text) else []
 
     def _people(self) -> str:
         names = {stored.message.author: name(stored.message) for stored in self.excerpt}
@@ -91,13 +98,11 @@ def name(message: Message) -> str:
     return clip(message.display_name, 24)
 
 
-def wordless(message: Message) -> str:
-    return "(attachment)" if message.attachments else "(no text)"
-
-
 def quoted_words(message: Message) -> str:
     return (
-        clip(titles.without_preamble(message.text), QUOTE) or gist(message.text, QUOTE) or wordless(message)
+        clip(titles.without_preamble(own_words(message.text)), QUOTE)
+        or gist(message.text, QUOTE)
+        or wordless(message)
     )
 
 

@@ -17,7 +17,7 @@ async def forget(ask: Ask) -> Reply:
     if not ask.get("confirm"):
         return Reply(
             "Erase your messages from Unbraid?",
-            note="This covers every channel here and cannot be undone. Your messages stay in the chat itself. "
+            note="This covers every channel here and cannot be undone. Your messages stay in the chat. "
             "Nothing that you write is stored again until you use /unbraid optin.",
             buttons=(Button("Erase my messages", Call("forget", {"confirm": "yes"}), danger=True),),
         )
@@ -70,7 +70,7 @@ async def explain(ask: Ask) -> Reply:
             entry(
                 "What is stored",
                 f"In watched channels, each message's text, time, author, mentions and reply link, {kept}. "
-                f"It stays on the machine that runs this bot and trains nothing. This channel {watched} watched.",
+                f"It stays with whoever runs this bot and trains nothing. This channel {watched} watched.",
                 *commands("forget", "optin"),
             ),
         ),

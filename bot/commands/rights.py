@@ -12,7 +12,7 @@ from storage.records import Conversation, StoredMessage
 async def admit(services: Services, request: Request, needs: Access) -> Ask:
     """Ask the platform anew each time: a button can outlive the access of whoever got it."""
     here, other = request.channel, request.call.arguments.get("channel", "").strip()
-    channel = Channel(here.platform, here.server, other) if other and other != here.id else here
+    channel = Channel(here.platform, here.server, other) if needs and other not in ("", here.id) else here
     access = await request.access(channel) if needs else Access.NONE
     if access and request.asker in services.config.moderators(channel.platform):
         access = Access.MODERATE

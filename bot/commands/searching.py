@@ -7,10 +7,9 @@ from msgspec.structs import replace
 
 from bot.commands.cards import Card, Page, quoted_words, show_menu
 from bot.commands.context import View, reading
-from bot.prose import clip, hide_spoilers
+from bot.prose import FILLER, clip, hide_spoilers
 from bot.replies import Reply
 from bot.times import counted
-from bot.titles import FILLER
 from disentangler import Message, UnbraidError
 from storage import conversations, messages, search
 from storage.records import Conversation, State
@@ -58,7 +57,9 @@ def best(view: View, query: str) -> list[Conversation]:
 
 
 def _wanted(query: str) -> list[str]:
-    telling = " ".join(word for word in query.split() if word.lower().strip("?!.,") not in FILLER)
+    """Of a whole sentence, only the words that say what it is about."""
+    words = query.split()
+    telling = " ".join(word for word in words if len(words) <= 3 or word.lower().strip("?!.,") not in FILLER)
     return list(dict.fromkeys(terms(telling, query=True) or terms(query, query=True)))[:TERMS]
 
 

@@ -31,9 +31,9 @@ def stats(view: View) -> Reply:
     ]
     questions = sum(counts.values()) - counts[State.CHAT]
     waiting, guessed, resolved = counts[State.OPEN], counts[State.SEEMS_RESOLVED], counts[State.RESOLVED]
+    activity = {"conversation": sum(counts.values()), "message": written.total(), "author": len(written)}
     figures = {
-        "Activity": f"{counted(sum(counts.values()), 'conversation')}, {counted(written.total(), 'message')}, "
-        f"{counted(len(written), 'author')}",
+        "Activity": ", ".join(counted(number, noun) for noun, number in activity.items()),
         "Questions": questions
         and f"{questions:,} asked, {len(replies) / questions:.0%} got a reply, {waiting:,} without",
         "Resolved": questions and f"{resolved:,} marked so, {guessed:,} more guessed",

@@ -25,7 +25,7 @@ async def watch(ask: Ask) -> Reply:
     start = parse_since(ask.get("history"), ask.now) if ask.get("history") else None
     if start and not ask.now - LONGEST_HISTORY <= start <= ask.now:
         raise UnbraidError(
-            f"Give a time in the last {LONGEST_HISTORY.days} days. For more, the operator can replay an export."
+            f"Give a time in the last {LONGEST_HISTORY.days} days. For more, replay an export."
         )
     if ask.platform:
         # Commands can reach the bot from a channel whose messages never would.
@@ -47,7 +47,8 @@ def _watch(db: Connection, ask: Ask, start: datetime | None) -> StoredChannel:
     stored = enrol(db, ask.channel)
     stored.channel = ask.channel if ask.channel.name else stored.channel
     stored.tagging = stored.tagging or ask.services.config.tagging.mode
-    stored.watched_since = min(start or ask.now, stored.watched_since or ask.now)
+    now = ask.services.clock()
+    stored.watched_since = min(start or now, stored.watched_since or now)
     if start:
         stored.unread_since = min(start, stored.unread_since or start)
     channels.save(db, stored)

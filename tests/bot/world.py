@@ -171,7 +171,7 @@ class World:
 
     def bytes_on_disk(self):
         """Through another process, for closing a file here would drop SQLite's locks on it."""
-        program = "import sys, pathlib\nfor p in sys.argv[1:]: sys.stdout.buffer.write(pathlib.Path(p).read_bytes())"
+        program = "import sys\nfor name in sys.argv[1:]: sys.stdout.buffer.write(open(name, 'rb').read())"
         files = self.path.parent.glob(f"{self.path.name}*")
         return subprocess.run(
             [sys.executable, "-IS", "-c", program, *files], capture_output=True, check=True
