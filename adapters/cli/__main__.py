@@ -1,3 +1,6 @@
+"""`python -m adapters.cli` is `unbraid`."""
+
 from adapters.cli import main
 
-main()
+if __name__ == "__main__":
+    main()

@@ -21,9 +21,10 @@ def gather(
     done = 0
     for task in tasks:
         reading = Reading(task.source, options, findings)
-        size = task.source.size
+        size, counted = task.source.size, 0
         for channel, rows in _batches(task, reading):
-            spool.add(channel, rows)
+            spool.add(channel, rows, reading.unpacked - counted)
+            counted = reading.unpacked
             progress(done + min(size, reading.unpacked))
         done += size
     return spool.feeds(), findings

@@ -120,6 +120,18 @@ class JsonStream:
                 batch = list(self._one_by_one(ends, schema))
             yield batch
 
+    def whole_array(self, schema: type[T]) -> Iterator[list[T]]:
+        """As `batches`, for a document that is one array. Most are small enough to decode at once."""
+        self._fill(8 * CHUNK)
+        try:
+            batch = _decoder(list[schema]).decode(self._data)  # type: ignore[valid-type]
+        except (msgspec.DecodeError, RecursionError):
+            yield from self.batches(schema)
+        else:
+            self._at = len(self._data)
+            yield batch
+        self.finish()
+
     def finish(self) -> None:
         if self.peek():
             raise self._malformed("more text follows the end of the document")

@@ -18,6 +18,7 @@ SPOKEN = frozenset(
 )
 """The subtypes that someone wrote. The rest are notices, edits and tombstones."""
 
+_from_seconds = datetime.fromtimestamp
 _NO_THREAD = "0000000000.000000"
 _MARKUP = re.compile(r"<([@#!]|(?=[a-zA-Z][\w+.-]*://|mailto:|tel:))([^<>|\s]+)(?:\|([^<>]*))?>")
 _TOKEN = re.compile(r"(?:(?:\?|&amp;|&)(?:t|token)=)?xox[a-z](?:\.xox[a-z])?-[\w%-]+")
@@ -122,7 +123,7 @@ def slack_message(row: SlackRow, name_of: NameOf) -> Message | None:
     return Message(
         row.ts,
         author,
-        datetime.fromtimestamp(float(row.ts), UTC),
+        _from_seconds(float(row.ts), UTC),
         text,
         name or "",
         starter,
@@ -136,7 +137,7 @@ def slack_message(row: SlackRow, name_of: NameOf) -> Message | None:
 
 def slack_text(markup: str, name_of: NameOf) -> tuple[str, tuple[str, ...]]:
     """The text as a reader sees it, without access tokens, and the ids that it mentions."""
-    text, mentions = resolve_markup(markup, name_of)
+    text, mentions = resolve_markup(markup, name_of) if "<" in markup or "xox" in markup else (markup, ())
     if "&" in text:
         text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
     return text, mentions

@@ -18,12 +18,11 @@ from disentangler import Message, UnbraidError
 
 HELD_BYTES = 100 << 20
 """About how much memory rows take before they go to disk."""
-_ROW_BYTES = 400
+_ROW_BYTES = 280
 PAGE = 4000
 
 _time = attrgetter("message.timestamp")
 _id = attrgetter("message.id")
-_text = attrgetter("message.text")
 _ROWS = msgspec.msgpack.Decoder(list[Row])
 
 
@@ -154,10 +153,11 @@ class Spool:
         self._held: defaultdict[Channel, list[Row]] = defaultdict(list)
         self._weight = 0
 
-    def add(self, channel: Channel, rows: list[Row]) -> None:
+    def add(self, channel: Channel, rows: list[Row], size: int) -> None:
+        """`size` is the bytes of file that the rows came from. Parsing pins about that much heap."""
         self._pages.setdefault(channel, [])
         self._held[channel] += rows
-        self._weight += _ROW_BYTES * len(rows) + sum(map(len, map(_text, rows)))
+        self._weight += _ROW_BYTES * len(rows) + size
         if self._weight > HELD_BYTES:
             self._keep(spilled(self._drain(), self._folder))
 

@@ -35,11 +35,10 @@ def _schema(columns: tuple[tuple[str, str], ...]) -> type[Record]:
 
 
 def _array(schema: type[Record], reading: Reading) -> Records:
-    stream, count = JsonStream(reading), 0
-    for records in stream.batches(schema):
+    count = 0
+    for records in JsonStream(reading).whole_array(schema):
         yield range(count + 1, count + len(records) + 1), records
         count += len(records)
-    stream.finish()
 
 
 def _lines(schema: type[Record], reading: Reading) -> Records:

@@ -90,10 +90,8 @@ def folder_channel(reading: Reading, workspace: Workspace) -> Channel:
 
 
 def read_day(channel: Channel, workspace: Workspace, reading: Reading) -> Iterator[Batch]:
-    stream = JsonStream(reading)
-    for entries in stream.batches(Entry):
+    for entries in JsonStream(reading).whole_array(Entry):
         yield channel, _rows(reading, entries, workspace)
-    stream.finish()
 
 
 def read_rows(reading: Reading) -> Iterator[Batch]:
@@ -130,6 +128,6 @@ def _rows(reading: Reading, entries: Iterable[Entry], workspace: Workspace) -> l
         try:
             if message := slack_message(entry, name_of):
                 rows.append(Row(message, None, (), None, float(entry.edited.ts) if entry.edited else 0.0))
-        except (ValueError, OverflowError, OSError) as error:
+        except (ValueError, OverflowError, OSError, RecursionError) as error:
             reading.skip(f"the message with ts {entry.ts[:40]!r}", error)
     return rows

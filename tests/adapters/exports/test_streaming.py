@@ -82,6 +82,6 @@ def test_ties_keep_the_files_order_wherever_the_spool_spills(tmp_path_factory, m
     with patch("adapters.exports.spool.HELD_BYTES", held), patch("adapters.exports.spool.PAGE", 3):
         spool = Spool(tmp_path_factory.mktemp("spool"))
         for row in rows:
-            spool.add(Channel("1", "help", file="a.csv"), [row])
+            spool.add(Channel("1", "help", file="a.csv"), [row], 100)
         [feed] = spool.feeds()
     assert list(feed.rows()) == sorted(rows, key=lambda row: row.message.timestamp)
