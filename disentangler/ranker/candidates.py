@@ -89,6 +89,7 @@ def describe_conversations(window: Record) -> None:
         features.im_in_it = tally.mine > 0
         features.my_last = tally.mine > 0 and tally.my_last == window.my_last
         features.my_time = time_since(window, tally.my_last) if tally.mine else 0
+        features.my_turn = 2 / (tally.since_mine + 2) if tally.mine else 0
         features.i_opened = first.author == me.author
         features.addressee_in_it = tally.theirs > 0
         features.addressee_last = window.groups[window.addressee_last] == group
@@ -168,4 +169,5 @@ def describe_pairs(window: Record) -> None:
         features.overlap = math.log1p(window.overlaps[back]) if window.overlaps[back] else 0
         features.overlap_share = 2 * window.overlaps[back] / (window.word_weight + 1)
         features.rarest_word = window.rarest[back]
+        features.identifier = window.identifiers[back]
         features.quoted = 2 * window.quoted[back] / (window.quoted_weight + 0.5)

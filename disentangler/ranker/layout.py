@@ -56,10 +56,10 @@ PAIR = _features("""
     same_author i_address_them i_mention_them they_address_me they_mention_me same_addressee
     i_address_other they_address_other my_latest their_latest latest_to_me i_spoke_since
     my_calls their_calls my_last_addressee their_last_addressee
-    newest first cosine cosine_behind overlap overlap_share rarest_word quoted
+    newest first cosine cosine_behind overlap overlap_share rarest_word identifier quoted
 """)
 CONVERSATION = _features("""
-    size single people age silence silence_relative silence_distance rank my_share im_in_it my_last my_time
+    size single people age silence silence_relative silence_distance rank my_share im_in_it my_last my_time my_turn
     i_opened addressee_in_it addressee_last addressee_opened addressed_in_it last_is_mine last_addresses_me
     last_asks native_share mean_cosine max_cosine recent_cosine first_cosine cosine_behind overlap
     overlap_behind exclusive_words
@@ -108,7 +108,7 @@ ROW = np.dtype(
 TALLY = np.dtype(
     [
         (name, np.int32)
-        for name in "newest first size people mine my_last to_me theirs native word slot".split()
+        for name in "newest first size people mine my_last since_mine to_me theirs native word slot".split()
     ]  # noqa: SIM905
     + [(name, _F) for name in "cosines max_cosine recent_cosine overlap exclusive".split()],  # noqa: SIM905
     align=True,
@@ -135,15 +135,17 @@ def network_layout(dimensions: int) -> np.dtype[np.void]:
             ("message", _F, (MESSAGE_SIZE, SUMMARY)),
             ("summary_bias", _F, SUMMARY),
             ("as_candidate", _F, (SUMMARY, HIDDEN)),
-            ("as_reply", _F, (SUMMARY + MESSAGE_SIZE, HIDDEN)),
-            ("as_opener", _F, (SUMMARY + MESSAGE_SIZE, HIDDEN)),
+            ("as_reply", _F, (SUMMARY, HIDDEN)),
+            ("as_opener", _F, (SUMMARY, HIDDEN)),
+            ("reply_message", _F, (MESSAGE_SIZE, HIDDEN)),
+            ("opener_message", _F, (MESSAGE_SIZE, HIDDEN)),
             ("reply_bias", _F, HIDDEN),
             ("opener_bias", _F, HIDDEN),
             ("pair", _F, (PAIR_SIZE, HIDDEN)),
             ("conversation", _F, (CONVERSATION_SIZE, HIDDEN)),
             ("top", _F, (HIDDEN, TOP)),
             ("top_bias", _F, TOP),
-            ("output", _F, TOP),
+            ("output", _F, (TOP, 1)),
         ],
         align=True,
     )
@@ -160,23 +162,24 @@ def window_layout(dimensions: int) -> np.dtype[np.void]:
             ("vectors", np.int8, (WINDOW, dimensions)),
             ("keys", _F, (WINDOW, HIDDEN)),
             ("word_hashes", np.int32, (WINDOW, WORDS)),
-            ("word_steps", np.int32, (WINDOW, WORDS)),  # back to the bucket's entry before this one
+            ("word_steps", np.uint16, (WINDOW, WORDS)),  # back to the bucket's entry before this one
             ("word_heads", _I, WORD_BUCKETS),
             ("word_counts", np.int16, WORD_BUCKETS),
-            ("names", _I, NAME_BUCKETS),
+            ("names", np.int32, NAME_BUCKETS),
             # Worked out afresh for each message.
             ("centred", _F, dimensions),
             ("meaning", _F, dimensions),
             ("cues", np.int32, CUES),
             ("cue_count", _I),
-            ("word_quoted", np.uint8, WORDS),
+            ("word_marks", np.uint8, WORDS),
             ("word_weight", _F),
             ("quoted_weight", _F),
             ("alike", _I, 3),
-            ("cosines", _F, WINDOW),  # this and the next six: by distance back
+            ("cosines", _F, WINDOW),  # this and the next seven: by distance back
             ("overlaps", _F, WINDOW),
             ("rarest", _F, WINDOW),
             ("quoted", _F, WINDOW),
+            ("identifiers", _F, WINDOW),
             ("groups", np.int32, WINDOW),
             ("distances", np.int32, WINDOW),
             ("spoke_again", np.uint8, WINDOW),
@@ -193,12 +196,11 @@ def window_layout(dimensions: int) -> np.dtype[np.void]:
             ("option_conversations", _I, CANDIDATES),
             ("probabilities", _F, CANDIDATES),
             ("summary", _F, SUMMARY),
-            ("query", _F, SUMMARY + MESSAGE_SIZE),
             ("reply", _F, HIDDEN),
             ("by_conversation", _F, (CANDIDATES, HIDDEN)),
+            ("zeros", _F, HIDDEN),
             ("hidden", _F, HIDDEN),
             ("top", _F, TOP),
-            ("active", np.uint32, dimensions + HIDDEN + MESSAGE_SIZE),
             ("rows", ROW, WINDOW),
             ("tallies", TALLY, WINDOW),
             ("message", MESSAGE, 1),

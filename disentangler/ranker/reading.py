@@ -18,7 +18,7 @@ from disentangler.ranker.characters import (
 )
 from disentangler.ranker.layout import CUE_BUCKETS, CUES, STATIC, WINDOW, Record
 from disentangler.ranker.people import add_addressee, chunk_end, find_name, find_similar_name, spell
-from disentangler.ranker.words import add_meaning, add_word, piece_id
+from disentangler.ranker.words import IDENTIFIER, QUOTED, add_meaning, add_word, piece_id
 
 _NEWLINE, _BANG, _COMMA, _SLASH, _COLON, _QUOTE, _AT, _TICK = map(ord, "\n!,/:>@`")
 _OPENING, _CLOSING = 1, 2
@@ -82,14 +82,14 @@ def _read_chunk(
             unknown += not add_meaning(window, lexicon, text, at, stop, hashed) and at % 2 == 0
             words += at % 2 == 0
             if stop < end and kind_of(lexicon, text[stop]) == UNSPACED:
-                add_word(window, extend(hashed, text[stop]), quoted)
+                add_word(window, extend(hashed, text[stop]), quoted * QUOTED)
         elif kind >= LETTER:
             digits = kind == DIGIT
             while stop < end and LETTER <= kind_of(lexicon, text[stop]) <= DIGIT:
                 digits |= kind_of(lexicon, text[stop]) == DIGIT
                 hashed = extend(hashed, text[stop])
                 stop += 1
-            add_word(window, hashed, quoted)
+            add_word(window, hashed, quoted * QUOTED + (digits and stop - at > 2) * IDENTIFIER)
             known = stop - at <= _LONGEST_WORD and add_meaning(window, lexicon, text, at, stop, hashed)
             if prose and known:
                 _add_cue(window, hashed)
@@ -142,7 +142,7 @@ def read_text(window: Record, lexicon: Record, text: Text, attachments: int) -> 
             end = named
         else:
             found, strange, digits = _read_chunk(window, lexicon, text, at, end, prose, quoted)
-            if not link and not quoted:
+            if not link:
                 words, unknown, numeric = words + found, unknown + strange, numeric + digits
         links += link
         message.code = max(message.code, fences > 0)

@@ -12,16 +12,16 @@ class RankerSettings(Struct, frozen=True):
         int, Meta(ge=1000, le=100_000_000, description="Most messages to learn from, repeats included.")
     ] = 3_000_000
     learning_rate: Annotated[float, Meta(gt=0, le=0.1, description="Adam's largest step.")] = 0.004
-    weight_decay: Annotated[float, Meta(ge=0, le=10, description="Pull towards simple weights.")] = 0.05
-    dropout: Annotated[float, Meta(ge=0, le=1, description="Share of words hidden while learning.")] = 0.2
+    weight_decay: Annotated[float, Meta(ge=0, le=10, description="Pull towards simple weights.")] = 0.2
+    dropout: Annotated[float, Meta(ge=0, le=1, description="Share of words hidden while learning.")] = 0.35
     simulated: Annotated[
         float, Meta(ge=0, le=1, description="Share of chat replayed with other paces and manners.")
     ] = 0.75
     guidance: Annotated[
         float, Meta(ge=0, le=1, description="Share of the model's own mistakes put right while learning.")
-    ] = 0.5
+    ] = 0
     without: Annotated[
-        str, Meta(description="Features to leave out: parts of their names, separated by spaces.")
+        str, Meta(description="Features to leave out: names or patterns like *cosine*, separated by spaces.")
     ] = ""
 
 

@@ -53,7 +53,7 @@ def tally_conversations(window: Record) -> None:
             tally = window.tallies[groups]
             groups += 1
             tally.newest, tally.word = back, -1
-            tally.size = tally.people = tally.mine = tally.my_last = 0
+            tally.size = tally.people = tally.mine = tally.my_last = tally.since_mine = 0
             tally.to_me = tally.theirs = tally.native = tally.slot = 0
             tally.cosines = tally.recent_cosine = tally.overlap = tally.exclusive = 0
             tally.max_cosine = -1
@@ -75,6 +75,7 @@ def tally_conversations(window: Record) -> None:
             tally.my_last = tally.my_last or back
             window.my_last = window.my_last or back
             continue
+        tally.since_mine += tally.mine == 0
         if names(me, row.author):
             tally.theirs += 1
             if row.author == me.addressees[0]:

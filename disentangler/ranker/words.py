@@ -8,6 +8,9 @@ from disentangler.compiling import compiled
 from disentangler.ranker.characters import CONTINUED, WHOLE, Text, extend
 from disentangler.ranker.layout import NEVER, PIECE_SLOTS, STATIC, WINDOW, WORD_BUCKETS, WORDS, Record
 
+QUOTED, IDENTIFIER = 1, 2
+"""Marks on a word. An identifier has digits, as an issue number or an error code does."""
+
 _LONGEST_PIECE = 18
 _COMMON = 40
 """A word in more of the window's messages than this says nothing about which of them is meant."""
@@ -59,7 +62,7 @@ def forget_words(window: Record) -> None:
 
 
 @compiled
-def add_word(window: Record, hashed: int, quoted: bool) -> None:
+def add_word(window: Record, hashed: int, marks: int) -> None:
     index = window.now % WINDOW
     row = window.rows[index]
     if row.words == WORDS:
@@ -73,7 +76,7 @@ def add_word(window: Record, hashed: int, quoted: bool) -> None:
         entry -= window.word_steps[index, entry - first]
     window.word_hashes[index, row.words] = hashed
     window.word_steps[index, row.words] = min(first + row.words - head, -NEVER * WORDS)
-    window.word_quoted[row.words] = quoted
+    window.word_marks[row.words] = marks
     window.word_heads[bucket] = first + row.words
     window.word_counts[bucket] += 1
     row.words += 1
@@ -89,7 +92,7 @@ def match_words(window: Record) -> None:
     seen = min(window.now + 1, WINDOW)
     oldest = (window.now + 1 - seen) * WORDS
     for back in range(WINDOW):
-        window.overlaps[back] = window.rarest[back] = window.quoted[back] = 0
+        window.overlaps[back] = window.rarest[back] = window.quoted[back] = window.identifiers[back] = 0
     total = novel = quoted_total = 0.0
     for word in range(window.rows[index].words):
         hashed = window.word_hashes[index, word]
@@ -99,7 +102,8 @@ def match_words(window: Record) -> None:
         weight = (math.log((seen + 1) / max(count, 2)) / math.log(WINDOW / 2)) ** 2
         total += weight
         novel += weight * (count == 1)
-        quoted = weight * window.word_quoted[word]
+        quoted = weight * (window.word_marks[word] & QUOTED > 0)
+        identifier = weight * (window.word_marks[word] & IDENTIFIER > 0)
         quoted_total += quoted
         entry = window.now * WORDS + word - window.word_steps[index, word]
         while entry >= oldest:
@@ -108,6 +112,7 @@ def match_words(window: Record) -> None:
             if back and window.word_hashes[number % WINDOW, position] == hashed:
                 window.overlaps[back] += weight
                 window.quoted[back] += quoted
+                window.identifiers[back] = max(window.identifiers[back], identifier)
                 window.rarest[back] = max(window.rarest[back], weight)
                 tally = window.tallies[window.groups[back]]
                 tally.exclusive += weight / (count - 1)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from disentangler.ranker.layout import CUE_BUCKETS, CUES, PAIR_SIZE, SUMMARY
+from disentangler.ranker.layout import CUE_BUCKETS, CUES, PAIR_SIZE
 from disentangler.ranker.training.examples import Examples, Floats
 
 Weights = dict[str, Floats]
@@ -54,15 +54,15 @@ def run(
     summary = np.maximum(
         cues @ w["cues"] + meanings @ w["meaning"] + features @ w["message"] + w["summary_bias"], 0
     )
-    query = np.hstack([summary[own], features[own]])
+    my_summary, my_features = summary[own], features[own]
     hidden = np.empty((size + len(rows), len(w["top"])), np.float32)
-    hidden[:size] = query @ w["as_opener"] + w["opener_bias"]
+    hidden[:size] = my_summary @ w["as_opener"] + my_features @ w["opener_message"] + w["opener_bias"]
     np.matmul(pairs, np.vstack([w["pair"], w["conversation"]]), out=hidden[size:])
-    hidden[size:] += (query @ w["as_reply"] + w["reply_bias"])[owners]
+    hidden[size:] += (my_summary @ w["as_reply"] + my_features @ w["reply_message"] + w["reply_bias"])[owners]
     hidden[size:] += (summary @ w["as_candidate"])[theirs]
     np.maximum(hidden, 0, out=hidden)
     top = np.maximum(hidden @ w["top"] + w["top_bias"], 0)
-    logits = top @ w["output"]
+    logits = top @ w["output"][:, 0]
 
     example = np.concatenate([np.arange(size), owners])
 
@@ -90,7 +90,7 @@ def run(
     d_reply = _gatherer(owners, size).T @ d_candidate
     d_key = _gatherer(theirs, len(messages)).T @ d_candidate
     d_summary = d_key @ w["as_candidate"].T
-    d_summary[own] += d_reply @ w["as_reply"][:SUMMARY].T + d_opener @ w["as_opener"][:SUMMARY].T
+    d_summary[own] += d_reply @ w["as_reply"].T + d_opener @ w["as_opener"].T
     d_summary *= summary > 0
     d_pairs = pairs.T @ d_candidate
     gradients = {
@@ -99,14 +99,16 @@ def run(
         "message": features.T @ d_summary,
         "summary_bias": d_summary.sum(axis=0),
         "as_candidate": summary.T @ d_key,
-        "as_reply": query.T @ d_reply,
-        "as_opener": query.T @ d_opener,
+        "as_reply": my_summary.T @ d_reply,
+        "as_opener": my_summary.T @ d_opener,
+        "reply_message": my_features.T @ d_reply,
+        "opener_message": my_features.T @ d_opener,
         "reply_bias": d_reply.sum(axis=0),
         "opener_bias": d_opener.sum(axis=0),
         "pair": d_pairs[:PAIR_SIZE],
         "conversation": d_pairs[PAIR_SIZE:],
         "top": hidden.T @ d_top,
         "top_bias": d_top.sum(axis=0),
-        "output": top.T @ d_logits,
+        "output": top.T @ d_logits[:, None],
     }
     return Pass(loss, probabilities, gradients)

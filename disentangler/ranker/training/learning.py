@@ -1,5 +1,6 @@
 """The training loop: play fresh episodes with the weights so far, learn from them, and again."""
 
+import fnmatch
 import math
 from collections import Counter
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from disentangler.compiling import compiled
 from disentangler.errors import UnbraidError
 from disentangler.kinds import Progress
-from disentangler.ranker.layout import FEATURE_NAMES, SUMMARY
+from disentangler.ranker.layout import FEATURE_NAMES
 from disentangler.ranker.scorer import Ranker
 from disentangler.ranker.settings import RankerSettings
 from disentangler.ranker.training import gradients
@@ -51,12 +52,12 @@ def _unused_rows(without: list[str]) -> list[tuple[str, slice | int]]:
         group = name.partition(".")[0]
         places[name] = [(group, rows[group])]
         if group == "message":
-            places[name] += [(use, SUMMARY + rows[group]) for use in ("as_reply", "as_opener")]
+            places[name] += [(use, rows[group]) for use in ("reply_message", "opener_message")]
         rows[group] += 1
     for part in without:
-        if not any(part in name for name in places):
-            raise UnbraidError(f"No feature's name holds {part!r}. The names are in docs/models.md.")
-    return [place for name in places if any(part in name for part in without) for place in places[name]]
+        if not fnmatch.filter(places, part):
+            raise UnbraidError(f"No feature is called {part!r}. The names are in docs/models.md.")
+    return [place for part in without for name in fnmatch.filter(places, part) for place in places[name]]
 
 
 def _silence(weights: gradients.Weights, unused: list[tuple[str, slice | int]]) -> None:

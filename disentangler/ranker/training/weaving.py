@@ -4,8 +4,8 @@ The labelled corpora are a fast IRC help channel and a few calm rooms. Most Disc
 neither, and the ranker can only learn to read a channel's habits from channels whose habits differ.
 """
 
-import math
-from collections.abc import Sequence
+import math, os
+from collections.abc import Collection, Sequence
 from itertools import accumulate
 from random import Random
 
@@ -31,8 +31,11 @@ class Weaver:
         self._names: dict[str, str] = {}
         self._strangers = 0
         self._unanswered = random.choice([0, 0, 0.1, 0.3, 0.5, 0.7])
+        self._bumping = random.choice([0, 0.1, 0.3]) if os.environ.get("XB") else 0
         self._remarks = random.choice([0.1, 0.3, 1])
-        self._merging = random.choice([0, 0, 0.5, 0.9])
+        self._merging = random.choice([0, 0, 0.5, 0.9, 0.9, 0.9])
+        self._span = random.choice([1, 3, 6])
+        self._crowding = random.choice([0, 0, 0.2, 0.5])
         self._stretch = log_uniform(random, 0.5, 12)
         self._absence = random.choice([0, 0.03, 0.1, 0.3, 0.6])
         self._visits = log_uniform(random, 900, 30000)
@@ -71,19 +74,30 @@ class Weaver:
         keep = 1
         while keep < min(len(conversation), 3) and conversation[keep].author == conversation[0].author:
             keep += 1
-        return conversation[: keep + self._random.choice([0, 0, 0, 1, 3])]
+        keep += self._random.choice([0, 0, 0, 1, 3])
+        opening = conversation[0]
+        later = [line for line in conversation[keep:] if line.author == opening.author and len(line.text) > 40]
+        if not later or self._random.random() >= self._bumping:
+            return conversation[:keep]
+        # The asker comes back, hours later, to the question that got nowhere.
+        time = conversation[keep - 1].time + log_uniform(self._random, 600, 40000)
+        return [*conversation[:keep], replace(later[0], time=time, parents=(opening.id,), addressee=None)]
 
     def _merge(self, conversation: Conversation) -> Conversation:
         """Join a person's run of short lines into one post, as people write where chat is slow."""
         merged: Conversation = []
         moved: dict[str, str] = {}
+        latest: dict[str, int] = {}
         for line in conversation:
-            if merged and merged[-1].author == line.author and self._random.random() < self._merging:
-                last = merged[-1]
+            at = latest.get(line.author, -_LONGEST)
+            near = len(merged) - at <= self._span and len(merged[at].sources) < 3 + 2 * self._span
+            if near and line.time - merged[at].time < 600 and self._random.random() < self._merging:
+                last = merged[at]
                 moved[line.id] = last.id
                 text = last.text + self._random.choice([" ", ". ", "\n"]) + line.text
-                merged[-1] = replace(last, text=text, sources=last.sources + line.sources)
+                merged[at] = replace(last, text=text, sources=last.sources + line.sources)
             else:
+                latest[line.author] = len(merged)
                 merged.append(replace(line, parents=tuple(moved.get(id, id) for id in line.parents)))
         return merged
 
@@ -91,29 +105,30 @@ class Weaver:
         """Give the parts to the channel's own people, so that the same ones meet in many conversations."""
         random = self._random
         cast: dict[str | None, str] = {}
+        recast, before = [], None
         for line in conversation:
-            if line.author in cast:
-                continue
-            share, weights = (
-                (self._regular_answers, self._answering) if cast else (self._regular_asks, self._asking)
+            # In a discussion, as against a help channel, people keep joining in to say one thing.
+            if line.author not in cast or (line.author != before and random.random() < self._crowding):
+                cast[line.author] = self._someone(cast.values())
+            person, before = cast[line.author], line.author
+            recast.append(
+                replace(line, author=person, name=self._names[person], addressee=cast.get(line.addressee))
             )
-            person = random.choices(self._regulars, cum_weights=weights)[0]
-            if random.random() > share or person in cast.values():
-                self._strangers += 1
-                person = f"stranger {self._strangers}"
-            cast[line.author] = person
-            if person not in self._names:
-                self._names[person] = random.choice(self._all_names)
-                self._phases[person] = random.random() * self._visits
-        return [
-            replace(
-                line,
-                author=cast[line.author],
-                name=self._names[cast[line.author]],
-                addressee=cast.get(line.addressee),
-            )
-            for line in conversation
-        ]
+        return recast
+
+    def _someone(self, taken: Collection[str]) -> str:
+        random = self._random
+        share, weights = (
+            (self._regular_answers, self._answering) if taken else (self._regular_asks, self._asking)
+        )
+        person = random.choices(self._regulars, cum_weights=weights)[0]
+        if random.random() > share or person in taken:
+            self._strangers += 1
+            person = f"stranger {self._strangers}"
+        if person not in self._names:
+            self._names[person] = random.choice(self._all_names)
+            self._phases[person] = random.random() * self._visits
+        return person
 
     def _schedule(self, conversation: Conversation, start: float) -> list[float]:
         """Someone who is away answers on their next visit, and so answers several conversations in a row."""
