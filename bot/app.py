@@ -12,7 +12,7 @@ from bot import housekeeping
 from bot.commands.context import Services
 from bot.commands.dispatch import answer, run, suggest
 from bot.config import Config
-from bot.events import Channel, Event
+from bot.events import Channel, Event, ServerLeft
 from bot.intake import Intake
 from bot.pipeline import Pipeline
 from bot.platform import Platform
@@ -78,6 +78,14 @@ class Bot:
         for channel in self._intake.channels(platform, servers):
             self._intake.hold(channel)
 
+    async def present(self, platform: str, account: str, servers: Collection[str]) -> None:
+        """Say which servers the bot's account is in. One that it was in before, and is not now, is erased.
+
+        Servers that another account was in are left alone, so a wrong token erases nothing.
+        """
+        for server in await self.pipeline.database.write(channels.renew_servers, platform, account, servers):
+            self.submit(ServerLeft(platform, server))
+
     def submit(self, event: Event) -> None:
         """Call it in order of arrival. It never waits."""
         self._intake.submit(event)
@@ -91,7 +99,7 @@ class Bot:
     async def run(self, request: Request) -> Reply:
         """Answer a command, button or message action. A refusal or failure is a reply too."""
         reply = await run(self._services, request)
-        self._counts.update(commands=1, commands_failed=reply.failed)
+        self._counts.update(commands=1, commands_failed=int(reply.failed))
         return reply
 
     async def answer(self, request: Request) -> Reply:

@@ -57,6 +57,7 @@ class Sorter:
         names: dict[tuple[str, str, str], str] = {}
         for event in events:
             if isinstance(event, ServerLeft):
+                channels.drop_server(db, event.platform, event.server)
                 for stored in channels.all_channels(db):
                     if stored.channel.key[:2] == (event.platform, event.server):
                         by_channel[Channel(*stored.channel.key)].append(ChannelDeleted(stored.channel))

@@ -33,7 +33,11 @@ _LEAD_IN = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _ASIDE = re.compile(
-    cues.any_of("apologi[sz]e|apologies|forgive me|sorry|wrong (?:place|channel)|thanks?|thx"), re.IGNORECASE
+    cues.any_of("""
+    apologi[sz]e|apologies|forgive me|sorry|thanks?|thx|(?:wrong|right|better) (?:place|channel)
+    feel free|take a look|when(?:ever)? (?:you (?:have|get)|free|convenient)
+    """),
+    re.IGNORECASE,
 )
 
 

@@ -1,5 +1,6 @@
-"""Channels and the people who opted out."""
+"""Channels, servers and the people who opted out."""
 
+from collections.abc import Collection
 from datetime import datetime
 from sqlite3 import Connection
 from typing import Any
@@ -75,6 +76,17 @@ def clear(db: Connection, channel: int) -> None:
     """Remove what is left of a channel once its messages and titles are gone."""
     for table in ("conversations", "threads", "corrections"):
         db.execute(f"DELETE FROM {table} WHERE channel = ?", (channel,))
+
+
+def renew_servers(db: Connection, platform: str, account: str, servers: Collection[str]) -> set[str]:
+    """Record where an account is. Gives the servers where it was and no longer is."""
+    db.executemany("REPLACE INTO servers VALUES (?, ?, ?)", [(platform, id, account) for id in servers])
+    known = db.execute("SELECT id FROM servers WHERE platform = ? AND account = ?", (platform, account))
+    return {id for (id,) in known}.difference(servers)
+
+
+def drop_server(db: Connection, platform: str, server: str) -> None:
+    db.execute("DELETE FROM servers WHERE platform = ? AND id = ?", (platform, server))
 
 
 def opt_out(db: Connection, channel: Channel, author: str) -> None:

@@ -1,6 +1,6 @@
 """Messages, and the tombstones that keep erased ones from coming back."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from sqlite3 import Connection
 from typing import Any
@@ -136,8 +136,8 @@ def replies_to(db: Connection, channel: int, id: str) -> list[StoredMessage]:
     return _select(db, channel, "AND reply_to = ?", id)
 
 
-def by_keys(db: Connection, channel: int, keys: Collection[int]) -> list[StoredMessage]:
-    return [stored for key in keys for stored in _select(db, channel, "AND m.key = ?", key)]
+def by_key(db: Connection, channel: int, key: int) -> StoredMessage | None:
+    return next(iter(_select(db, channel, "AND m.key = ?", key)), None)
 
 
 def in_thread(db: Connection, channel: int, thread: str, limit: int) -> list[StoredMessage]:

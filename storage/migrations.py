@@ -14,6 +14,9 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             tagging TEXT NOT NULL DEFAULT '', size INTEGER NOT NULL DEFAULT 0,
             last_message INTEGER NOT NULL DEFAULT 0, last_conversation INTEGER NOT NULL DEFAULT 0,
             revision INTEGER NOT NULL DEFAULT 0, UNIQUE (platform, id, server))""",
+        """CREATE TABLE servers (
+            platform TEXT NOT NULL, id TEXT NOT NULL, account TEXT NOT NULL,
+            PRIMARY KEY (platform, id)) WITHOUT ROWID""",
         "CREATE TABLE texts (key INTEGER PRIMARY KEY, text TEXT, name TEXT)",
         # A key is the channel's key times 2^32 plus a count, so a channel's rows lie together.
         """CREATE TABLE messages (

@@ -90,7 +90,7 @@ def _suggestions(view: View, typed: str) -> list[tuple[str, str]]:
         exact = conversations.follow(view.db, view.key, int(typed[:9]))
         matching = [exact, *matching] if exact and exact.size else matching
     elif not matching:
-        matching = searching.best(view, typed)
+        matching = [hit.conversation for hit in searching.hits(view, searching.query_terms(typed))]
     known = {card.conversation.number: card for card in cards}
     chosen = list({each.number: known.get(each.number) or Card(view, each) for each in matching}.values())
     return [(card.label, str(card.conversation.number)) for card in chosen[:SUGGESTED]]

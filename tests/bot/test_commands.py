@@ -97,6 +97,12 @@ async def test_search_shows_the_match_when_the_digest_would_hide_it(helpdesk):
     assert "the wildcard needs DNS" in words(await helpdesk.ask("search", query="wildcard"))
 
 
+async def test_search_prefers_words_that_were_said_to_words_in_a_pasted_log(world):
+    world.open("ann", "Memory plugins should be separate packages")
+    world.open("bob", "Look at this\n```\nloading plugin\nout of memory\n```")
+    assert numbers(await world.ask("search", query="memory plugin")) == [1, 2]
+
+
 async def test_search_finds_an_old_message_made_of_common_words(world):
     world.open("ann", "docker network")
     for number in range(700):

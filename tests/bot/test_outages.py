@@ -65,6 +65,16 @@ async def test_unreadable_history_erases_nothing_shows_in_status_and_is_read_lat
     assert "Allow history." not in words(await world.ask("status"))
 
 
+async def test_a_server_that_removed_the_bot_meanwhile_is_erased_but_not_on_another_accounts_word(world):
+    world.say("ann", "hello")
+    await world.bot.present("discord", "ours", [GENERAL.server])
+    await world.start()
+    await world.bot.present("discord", "another", [])
+    assert await world.texts() == ["hello"]
+    await world.bot.present("discord", "ours", [])
+    assert await world.texts() == []
+
+
 async def test_a_resumed_connection_reads_no_history(world):
     world.bot.disconnected("discord")
     world.say("ann", "held")
