@@ -1,9 +1,9 @@
 """The models that an owner may choose, and the settings that may be given over HTTP."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +58,7 @@ class Offer:
     def file(self) -> Path:
         return SHIPPED / f"{self.source}.model" if self.source in MODEL_NAMES else Path(self.source)
 
-    @property
+    @cached_property
     def header(self) -> Header | None:
         """None for a model that needs no weights."""
         if self.source in MODEL_NAMES and not self.file.exists():
@@ -67,7 +67,7 @@ class Offer:
 
     @property
     def kind(self) -> str:
-        return self.source if self.source in MODEL_NAMES else read_model_file(self.file).header.kind
+        return self.source if self.source in MODEL_NAMES or not self.header else self.header.kind
 
     def load(self, settings: Mapping[str, Setting]) -> Model:
         self._check(settings)
@@ -119,46 +119,46 @@ def _is_plain(schema: Mapping[str, Any]) -> bool:
     return "enum" in schema or schema.get("type") in ("boolean", "integer", "number")
 
 
-def offers(workspace: Workspace, default: str) -> dict[str, Offer]:
-    """By name, the default first."""
-    found = [Offer(default if default in MODEL_NAMES else "default", Path(default).name, default)]
-    found += map(Offer.shipped, MODEL_NAMES)
+def offers(workspace: Workspace, default: str) -> Iterator[Offer]:
+    """The default comes first."""
+    yield Offer(default if default in MODEL_NAMES else "default", Path(default).name, default)
+    yield from (Offer.shipped(name) for name in MODEL_NAMES if name != default)
     if workspace.trained.exists():
-        found.append(Offer("trained", "Trained through the API", str(workspace.trained)))
+        yield Offer("trained", "Trained through the API", str(workspace.trained))
     for run in workspace.runs():
         if run.task == "train" and run.state == "done":
             title = f"{run.model_title} + {run.name} ({run.created.astimezone():%d %b %H:%M})"
-            found.append(Offer(run.id, title, str(workspace.run(run.id).model)))
-    return {offer.name: offer for offer in found}
+            yield Offer(run.id, title, str(workspace.run(run.id).model))
 
 
 def choose(workspace: Workspace, default: str, name: str | None) -> Offer:
-    found = offers(workspace, default)
-    if name and name not in found:
-        raise UnbraidError(f"`model` is {name!r}, which is not one of {', '.join(found)}.")
-    return found[name or next(iter(found))]
+    names = []
+    for offer in offers(workspace, default):
+        if offer.name == name or not name:
+            return offer
+        names.append(offer.name)
+    raise UnbraidError(f"`model` is {name!r}, which is not one of {', '.join(names)}.")
 
 
 def describe(workspace: Workspace, default: str) -> list[ModelInfo]:
-    described: list[ModelInfo] = []
-    for name, offer in offers(workspace, default).items():
-        kind_name, stored = offer.kind, header.settings if (header := offer.header) else {}
-        kind, shipped = model_kind(kind_name), name in MODEL_NAMES
-        settings = {
-            key: schema | {"default": stored.get(key, schema["default"])}
-            for key, schema in _schemas(kind_name).items()
-            if _is_plain(schema)
-        }
-        described.append(
-            ModelInfo(
-                name,
-                offer.title,
-                _ABOUT[name] if shipped else f"Your own {kind_name} model.",
-                default=not described,
-                trainable=kind.fit is not None and (shipped or kind.adaptable),
-                adaptable=kind.adaptable,
-                settings=settings,
-                tunable=sorted(kind.tunable),
-            )
-        )
-    return described
+    return [_describe(offer, offer.source == default) for offer in offers(workspace, default)]
+
+
+def _describe(offer: Offer, default: bool) -> ModelInfo:
+    kind, shipped = model_kind(offer.kind), offer.name in MODEL_NAMES
+    trained_with = header.settings if (header := offer.header) else {}
+    settings = {
+        name: schema | {"default": trained_with.get(name, schema["default"])}
+        for name, schema in _schemas(offer.kind).items()
+        if _is_plain(schema)
+    }
+    return ModelInfo(
+        offer.name,
+        offer.title,
+        _ABOUT[offer.name] if shipped else f"Your own {offer.kind} model.",
+        default,
+        trainable=kind.fit is not None and (shipped or kind.adaptable),
+        adaptable=kind.adaptable,
+        settings=settings,
+        tunable=sorted(kind.tunable),
+    )

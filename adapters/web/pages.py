@@ -1,11 +1,13 @@
 """The pages. Each is a frame without data, which its script fills through the API."""
 
 from collections.abc import Awaitable, Callable
+from typing import get_args
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
 from adapters.exports import FORMATS
+from adapters.web.run_routes import Encoding
 from adapters.web.templating import templates
 
 router = APIRouter()
@@ -30,6 +32,7 @@ def _page(name: str) -> Callable[[Request], Awaitable[HTMLResponse]]:
                 pages=_PAGES,
                 task=_TASKS.get(name),
                 formats=FORMATS,
+                encodings=get_args(Encoding),
                 upload_megabytes=request.state.options.upload_megabytes,
             )
         )

@@ -5,7 +5,7 @@ import shutil
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from fastapi import APIRouter, Query, Response
@@ -14,7 +14,8 @@ from msgspec import Meta, Struct
 from starlette.datastructures import UploadFile
 
 from adapters.cli.demo import SAMPLE_CHAT
-from adapters.exports import FORMATS
+from adapters.exports import FORMATS, ReadOptions
+from adapters.exports.records import DateOrder
 from adapters.web.context import Caller, answer
 from adapters.web.decoding import decode
 from adapters.web.downloads import written
@@ -28,6 +29,7 @@ from disentangler import UnbraidError
 router = APIRouter(tags=["Workbench"])
 
 MAX_FILES = 50_000
+Encoding = Literal["cp1252", "cp1250", "cp1251", "mac_roman", "cp932", "gb18030", "big5", "cp949"]
 Changes = dict[Annotated[int, Meta(ge=0)], Annotated[int, Meta(ge=0, le=2_000_000_000)]]
 
 
@@ -39,6 +41,9 @@ class RunForm(Struct, forbid_unknown_fields=True):
     settings: Annotated[str, Meta(description="The model's settings, as a JSON object.")] = "{}"
     adapt: Annotated[bool, Meta(description="Train on from the model, if it is `adaptable`.")] = True
     labels: Annotated[Labels, Meta(description="Where the gold labels come from.")] = "file"
+    private: Annotated[bool, Meta(description="Also read Slack's private channels and messages.")] = False
+    encoding: Annotated[Encoding | None, Meta(description="For text that is not Unicode.")] = None
+    date_order: Annotated[DateOrder | None, Meta(description="For dates such as 03/04/2025.")] = None
 
 
 @router.get("/models", openapi_extra=described(gives=list[ModelInfo]))
@@ -75,7 +80,8 @@ async def start_run(caller: Caller) -> Response:
         folder = caller.workspace.new_run()
         await asyncio.to_thread(_store, folder, dict(zip(names, uploads, strict=True)), len(uploads))
     run = Run(folder.path.name, form.task, name, offer.name, offer.title, datetime.now(UTC))
-    order = Order(folder, source, offer, settings, form.adapt, form.labels)
+    reading = ReadOptions(private=form.private, encoding=form.encoding, date_order=form.date_order)
+    order = Order(folder, source, reading, offer, settings, form.adapt, form.labels)
     caller.workers.start(folder, run, partial(perform, order))
     return answer(run, 202)
 

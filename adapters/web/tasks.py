@@ -11,13 +11,13 @@ from typing import Any, Literal
 
 import msgspec
 
-from adapters.exports import Channel, Problem, Row, open_feeds, transcript
+from adapters.exports import Channel, Problem, ReadOptions, Row, open_feeds, transcript
 from adapters.exports.threads import label_by_threads
 from adapters.web.models import Offer, Setting
 from adapters.web.stored import ChannelRows, labelled_rows, people, save_assignments, save_people, save_rows
 from adapters.web.views import numbered, numbering, titles, view_of
 from adapters.web.workspace import ChannelSummary, Run, RunFolder, write_whole
-from disentangler import Assignment, Transcript, UnbraidError
+from disentangler import Assignment, Transcript, UnbraidError, load_model
 from disentangler.holdback import DISCORD_POLICY
 from disentangler.validation import (
     SCORE_TITLES,
@@ -25,6 +25,7 @@ from disentangler.validation import (
     Scores,
     assign_all,
     match_conversations,
+    score,
     validate_with_assignments,
 )
 
@@ -40,6 +41,7 @@ class Order:
     folder: RunFolder
     source: Path | RunFolder | None
     """A file of the server's own or an earlier run; None for the upload in the folder."""
+    reading: ReadOptions
     offer: Offer
     settings: Mapping[str, Setting]
     adapt: bool
@@ -73,14 +75,20 @@ def perform(order: Order) -> Run:
         run.channels.append(ChannelSummary(channel.name, len(rows)))
     if run.task in ("train", "validate") and not any(chat.conversations for chat in transcripts):
         raise UnbraidError("It has no labels. Choose Annotate to label it, or take its threads as labels.")
-    tracker.progress("Loading the model", 0)
+    tracker.progress("Loading the model, which compiles on first use", 0)
     if run.task == "train":
         _train(order, transcripts, tracker)
         return run
     model = order.offer.load(order.settings)
     if run.task == "validate":
         report, found = validate_with_assignments(model, transcripts, tracker.progress)
-        run.report = _shown(report)
+        rival = "single-pass" if order.offer.name == "classic" else "classic"
+        theirs = assign_all(
+            load_model(rival),
+            transcripts,
+            lambda _, share: tracker.progress(f"Comparing with {rival}", share),
+        )
+        run.report = _shown(report, {rival: score(transcripts, theirs)})
         if (header := order.offer.header) and run.name in header.training_data:
             run.warnings.append(f"This model learnt from {run.name}, so these scores flatter it.")
     else:
@@ -96,12 +104,12 @@ def _read(order: Order, tracker: _Tracker) -> list[ChannelRows]:
         save_people(order.folder, people(order.source))
         return labelled_rows(order.source)
     problems: list[Problem] = []
-    reading = partial(tracker.progress, "Reading")
+    progress = partial(tracker.progress, "Reading")
     # From inside the upload, files are called what the user calls them.
     with (
         _temporary_files_in(order.folder.scratch),
         chdir(order.folder.upload),
-        open_feeds(_inputs(order), report=problems.append, progress=reading) as feeds,
+        open_feeds(_inputs(order), order.reading, problems.append, progress=progress) as feeds,
     ):
         if sum(feed.count for feed in feeds) > MAX_MESSAGES:
             raise UnbraidError(f"The workbench takes {MAX_MESSAGES:,} messages. Use the command line.")
@@ -144,7 +152,7 @@ def _train(order: Order, transcripts: Sequence[Transcript], tracker: _Tracker) -
     trained = order.offer.train(transcripts, order.settings, order.adapt, run.name, tracker.progress)
     write_whole(order.folder.model, trained.file.to_bytes())
     if trained.held_back:
-        run.report = _shown(trained.held_back, trained.start)
+        run.report = _shown(trained.held_back, {"before": trained.start} if trained.start else {})
 
 
 def _store_channel(
@@ -165,7 +173,7 @@ def _store_channel(
     folder.file("view", number).write_bytes(view.to_json())
 
 
-def _shown(report: Report, before: Scores | None = None) -> dict[str, Any]:
-    extra = {"titles": SCORE_TITLES, "before": before}
+def _shown(report: Report, baselines: dict[str, Scores]) -> dict[str, Any]:
+    extra = {"titles": SCORE_TITLES, "baselines": baselines}
     shown: dict[str, Any] = msgspec.to_builtins(msgspec.structs.asdict(report) | extra)
     return shown

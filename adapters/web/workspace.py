@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -75,7 +75,12 @@ class RunFolder:
         return self.path / f"{channel}.{kind}"
 
     def load(self) -> Run:
-        return msgspec.json.decode((self.path / "run.json").read_bytes(), type=Run)
+        try:
+            return msgspec.json.decode((self.path / "run.json").read_bytes(), type=Run)
+        except msgspec.DecodeError as error:
+            # It stays in the list, where it can be deleted, and takes no other run down with it.
+            name, text = self.path.name, f"Its run.json is damaged: {error}."
+            return Run(name, "predict", name, "", "", datetime.now(UTC), "failed", error=text)
 
     def save(self, run: Run) -> None:
         write_whole(self.path / "run.json", msgspec.json.encode(run))

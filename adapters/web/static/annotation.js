@@ -6,7 +6,7 @@ import { $, clamp, el, figure, onKeys, plural } from "./dom.js";
 import { Labels } from "./labels.js";
 import { Pane, badge } from "./pane.js";
 import { openRun } from "./run.js";
-import { confidenceBadge, literal } from "./viewer.js";
+import { basisBadge, literal } from "./viewer.js";
 
 const KEYS = 9;
 const opened = [];
@@ -28,9 +28,7 @@ const pane = new Pane($("#first"), {
   decorate(node, index) {
     const key = keys.indexOf(grouping.numbers[index]) + 1;
     node.classList.toggle("guess", unlabelled(index));
-    if (guessing() && unlabelled(index) && index === cursor) {
-      confidenceBadge(node, channel.confidence[index]);
-    }
+    if (channel.native[index] || (guessing() && unlabelled(index))) basisBadge(node, channel, index);
     if (key && index !== cursor) badge(node, "key", key, `Press ${key} to join this conversation`);
   },
 });
@@ -39,11 +37,11 @@ const pane = new Pane($("#first"), {
 // With n messages, the file's own labels run up to n, guesses up to 2n, and new conversations beyond.
 function regroup() {
   const numbers = Int32Array.from(labels.numbers);
-  if (guessing()) {
-    channel.parent.forEach((parent, index) => {
-      numbers[index] ||= parent < 0 ? numbers.length + channel.conversation[index] : numbers[parent];
-    });
-  }
+  const guesses = guessing();
+  channel.parent.forEach((parent, index) => {
+    if (parent >= 0 && (guesses || channel.native[index])) numbers[index] ||= numbers[parent];
+    else if (guesses) numbers[index] ||= numbers.length + channel.conversation[index];
+  });
   pane.grouping = grouping = new Grouping(numbers, {});
   const done = labels.numbers.reduce((sum, number) => sum + Boolean(number), 0);
   $("#summary").textContent = `${figure(done)} of ${plural(numbers.length, "message")} labelled`;

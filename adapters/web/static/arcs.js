@@ -3,7 +3,7 @@
 import { paint } from "./conversations.js";
 import { clamp, svg } from "./dom.js";
 
-// How many rows below the screen are searched for replies to something on or above it.
+// How many rows below the screen are searched for replies to something on it.
 const LOOK_AHEAD = 300;
 const MARKER_MIDDLE = 14;
 
@@ -16,7 +16,8 @@ export function drawArcs({ arcs, list, rows, rowOf, grouping, selected }) {
   for (let row = list.first; row < Math.min(rows.length, list.last + LOOK_AHEAD); row++) {
     const index = rows[row];
     const parent = rowOf[grouping.parents[index]] ?? -1;
-    if (parent < 0 || parent > list.last) continue;
+    const passesBy = row > list.last && (parent < list.first || parent > list.last);
+    if (parent < 0 || passesBy) continue;
     const [from, to] = [y(parent), y(row)];
     const reach = (width - 4) * (1 - 5 / (5 + row - parent));
     const bend = Math.min(2 * reach, (to - from) / 2);

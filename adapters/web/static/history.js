@@ -13,7 +13,7 @@ function facts(run) {
   const messages = run.channels.reduce((sum, channel) => sum + channel.messages, 0);
   const age = (Date.now() - Date.parse(run.created)) / 1000;
   const score = run.report?.one_to_one.toFixed(1);
-  const before = run.report?.before?.one_to_one.toFixed(1);
+  const before = run.report?.baselines.before?.one_to_one.toFixed(1);
   return [
     run.model_title,
     messages && plural(messages, "message"),

@@ -86,10 +86,13 @@ async function start({ files = [], source }) {
   body.set("task", task());
   if (form.elements.model.value) body.set("model", form.elements.model.value);
   body.set("settings", JSON.stringify(readSettings()));
-  body.set("adapt", form.elements.adapt.checked);
+  for (const name of ["adapt", "private"]) body.set(name, form.elements[name].checked);
   // The demo chat comes labelled, which would leave nothing to annotate.
   if (task() !== "predict") body.set("labels", source === "demo" && task() === "annotate" ? "none" : form.elements.labels.value);
   if (source) body.set("source", source);
+  for (const name of ["encoding", "date_order"]) {
+    if (form.elements[name].value) body.set(name, form.elements[name].value);
+  }
   for (const [path, file] of files) body.append("files", file, path);
   $("#go").setAttribute("aria-busy", "true");
   try {

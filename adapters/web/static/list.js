@@ -42,10 +42,12 @@ export class VirtualList {
     this.refresh();
   }
 
-  refresh() {
+  /** Renders the rows anew, and reveals `row` if there is one. */
+  refresh(row = -1, position = undefined) {
     this.#nodes.clear();
     this.window.replaceChildren();
-    this.#draw();
+    if (row < 0) this.#draw();
+    else this.#reveal(row, position);
   }
 
   /** How far below the top of the box a row starts. */
@@ -54,7 +56,7 @@ export class VirtualList {
   }
 
   /** Scrolls a row to `position`, or without one only as far as it takes to show it with some context. */
-  reveal(row, position) {
+  #reveal(row, position) {
     const room = this.host.clientHeight;
     if (position === undefined) {
       const now = this.position(row);

@@ -5,6 +5,7 @@ import { marker, paint } from "./conversations.js";
 import { clock, day, duration, el, plural, svg } from "./dom.js";
 import { VirtualList } from "./list.js";
 
+const SILENCE_SECONDS = 3600;
 const CODE = /\n?```(?:[\w+-]*\n)?([^`]+?)\n?```\n?|`([^`\n]+)`/;
 
 /** A text with its code set apart and the matches of `pattern` marked. */
@@ -59,8 +60,7 @@ export class Pane {
   select(index, position) {
     this.selected = index;
     this.#arcsKey = null;
-    this.list.refresh();
-    if (this.has(index)) this.list.reveal(this.rowOf[index], position);
+    this.list.refresh(this.rowOf[index], position);
   }
 
   /** Scrolls to where another pane with the same rows is. */
@@ -103,7 +103,11 @@ export class Pane {
 
   #render(row) {
     const index = this.rows[row];
-    return index < 0 ? this.#heading(this.grouping.conversations.get(-index)) : this.#message(index);
+    if (index < 0) return this.#heading(this.grouping.conversations.get(-index));
+    const [time, next] = [index, this.rows[row + 1]].map((each) => this.channel.time[each]);
+    if (this.grouped || !(next - time >= SILENCE_SECONDS)) return this.#message(index);
+    const silence = el("small", { class: "silence" }, `${duration(next - time)} later · ${day(next)}`);
+    return el("div", {}, this.#message(index), silence);
   }
 
   #heading(conversation) {
@@ -141,7 +145,6 @@ export class Pane {
       el("time", { title: day(time[index]) }, clock(time[index])),
     );
     node.classList.toggle("related", Boolean(conversation) && conversation === this.grouping.of(this.selected));
-    node.classList.toggle("closing", conversation?.members.at(-1) === index);
     this.hooks.decorate?.(node, index);
     return node;
   }

@@ -63,8 +63,8 @@ function arrange() {
 const percent = (value) => value?.toFixed(1) ?? "–";
 
 function showScores(scores) {
-  const { titles, gap, pairs, seconds, messages_per_second } = scores;
-  const columns = [scores, gap];
+  const { titles, gap, baselines, pairs, seconds, messages_per_second } = scores;
+  const columns = [scores, ...Object.values(baselines), gap];
   const rows = Object.entries(titles)
     .filter(([key]) => scores[key] !== null)
     .map(([key, title]) => {
@@ -83,8 +83,8 @@ function showScores(scores) {
     section(
       "Scores, in percent",
       table(
-        ["", "Model", "Gap rule"],
-        [...rows, [`Conversations (gold: ${figure(scores.gold_conversations)})`, ...columns.map((column) => figure(column.found_conversations))]],
+        ["", "Model", ...Object.keys(baselines), "gap"],
+        [...rows, [`Conversations, of ${figure(scores.gold_conversations)}`, ...columns.map((column) => figure(column.found_conversations))]],
       ),
     ),
     section(

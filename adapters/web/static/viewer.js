@@ -10,19 +10,21 @@ const DOUBTFUL_BELOW = 0.6;
 /** A case-blind regular expression, with one group, for text that the user typed. */
 export const literal = (text) => new RegExp(`(${text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "iu");
 
-export const confidenceBadge = (node, confidence) =>
-  badge(node, confidence < DOUBTFUL_BELOW ? "doubt" : "", `${Math.floor(confidence * 100 + 1e-6)}%`, "The model's confidence");
+/** Shows that a native reply decided, or else the model's confidence if it is low or the message is selected. */
+export function basisBadge(node, { native, confidence }, index) {
+  const doubt = confidence[index] < DOUBTFUL_BELOW;
+  if (native[index]) badge(node, "native", "↩", "A native reply, or in a thread");
+  else if (doubt || node.hasAttribute("aria-current")) {
+    badge(node, doubt ? "doubt" : "", `${Math.floor(confidence[index] * 100 + 1e-6)}%`, "The model's confidence");
+  }
+}
 
 /** Wires the page up and returns the function that shows a channel. */
 export function startViewer() {
   let channel, grouping;
   let only = null;
   const doubtful = (index) => channel.confidence[index] < DOUBTFUL_BELOW;
-
-  function decorate(node, index) {
-    if (channel.native[index]) badge(node, "native", "↩", "A native reply or thread decided this");
-    else if (doubtful(index) || node.hasAttribute("aria-current")) confidenceBadge(node, channel.confidence[index]);
-  }
+  const decorate = (node, index) => basisBadge(node, channel, index);
 
   const inOrder = new Pane($("#first"), {
     decorate,

@@ -67,6 +67,12 @@ def test_a_bad_form_is_refused_by_name(client, form, named):
     assert client.get("/api/runs").json() == []
 
 
+def test_a_damaged_record_fails_only_its_own_run(client, data):
+    damaged, _ = (run(client, "predict", document())["id"] for _ in range(2))
+    (data / "local" / "runs" / damaged / "run.json").write_text("{")
+    assert [each["state"] for each in client.get("/api/runs").json()] == ["done", "failed"]
+
+
 def test_threads_can_be_the_labels(client):
     report = run(client, "validate", document(labelled=False), labels="threads")["report"]
     # With its replies hidden, the gap rule leaves the first message alone and joins the other eleven.

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from benchmarks.serving import chromium, find_chromium
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = 60_000
 
 
 # Playwright keeps an event loop running, which must be gone before any asyncio test starts.

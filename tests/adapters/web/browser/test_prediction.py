@@ -51,6 +51,18 @@ def test_a_dropped_file_that_is_no_chat_says_so(page):
     expect(page.locator(".run .error")).to_contain_text("list.txt: not a chat export")
 
 
+def test_reading_options_settle_an_encoding_and_a_date_order(page):
+    visit(page, "/")
+    table = "time,author,text\n03/04/2025 10:00,ada,привет\n".encode("cp1251")
+    page.set_input_files("#files", {"name": "chat.csv", "mimeType": "text/csv", "buffer": table})
+    page.click("#reading summary")
+    page.select_option("[name=encoding]", "cp1251")
+    page.select_option("[name=date_order]", "dmy")
+    page.click("#go")
+    expect(message(page, "first", 0)).to_contain_text("привет")
+    expect(page.locator("#first .note")).to_contain_text("3 Apr 2025")
+
+
 def test_a_long_channel_keeps_few_rows_in_the_page_and_scrolls_to_its_end(page, client):
     community = document(20_000)
     for entry in messages_of(community)[::7]:
