@@ -81,7 +81,8 @@ def labelled_chat(
         for _ in range(int(chance() * 4)):
             words.insert(int(chance() * len(words)), conversation.topic[int(chance() * 5)])
         text = " ".join(words) + ("?" if chance() < (0.15 if last else 0.7) else "")
-        reply_to, mentions = None, ()
+        reply_to = None
+        mentions: tuple[str, ...] = ()
         if last and chance() < replies:
             reply_to = last.id
         elif last and last.author != authors[person] and chance() < 0.2:

@@ -84,7 +84,8 @@ def _slack_row(message: Message, stamps: dict[str, str]) -> dict[str, Any]:
 
 def write_slack(path: Path, channels: Iterable[Iterable[Message]]) -> Path:
     """A workspace zip, with a file for each channel and day."""
-    names, listed = {}, []
+    names: dict[str, str] = {}
+    listed = []
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for number, messages in enumerate(channels):
             listed.append({"id": f"C{number}", "name": f"channel-{number}"})

@@ -39,6 +39,6 @@ class Output:
 
 def refuse_overwriting(output: Path | None, inputs: Iterable[str | Path]) -> None:
     if output and output.is_file():
-        for path in map(Path, inputs):
+        for path in (Path("/dev/stdin" if given == "-" else given) for given in inputs):
             if path.exists() and path.samefile(output):
                 raise UnbraidError(f"{output}: this is an input, and is never overwritten. Write elsewhere.")

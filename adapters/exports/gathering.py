@@ -51,6 +51,8 @@ def _batches(task: Task, reading: Reading) -> Iterator[Batch]:
         for channel, rows in batches:
             if _wanted(channel, task, reading):
                 yield channel, _kept(rows, reading)
+            elif not channel.file:  # Discord's and Slack's own files hold one channel each.
+                return
 
 
 def _wanted(channel: Channel, task: Task, reading: Reading) -> bool:

@@ -150,3 +150,10 @@ def test_gzip_on_standard_input_and_a_reader_that_leaves_early(tmp_path):
         assert json.loads(process.stdout.readline())["conversation"] == 1
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_a_file_on_standard_input_is_not_overwritten_either(tmp_path):
+    path = save(tmp_path / "help.json", discord([said(1)]))
+    with path.open() as file:
+        result = subprocess.run([*UNBRAID, "convert", "-", "-o", path], stdin=file, capture_output=True)
+    assert result.returncode == 1 and b"never overwritten" in result.stderr
