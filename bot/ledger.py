@@ -101,25 +101,29 @@ class Ledger:
         if message.timestamp < conversation.started:
             self.disturb(conversation.number)
         states.advance(conversation, message)
-        if conversation.size > 1 and stored.turn == channel.newest:
-            self.marker(conversation)
+        if conversation.size == 2 and stored.turn == channel.newest:
+            # For lists to show. Half stay free for conversations that come to need one on their messages.
+            self.marker(conversation, spare=len(MARKERS) // 2)
 
-    def marker(self, conversation: Conversation) -> int | None:
-        """Its own; else the one out of use for longest; None while live conversations have them all."""
-        if conversation.marker is None and self.stored.newest:
-            holders = conversations.marker_holders(self.db, self.key)
-            for other in self._open.values():
-                if other.marker is not None:
-                    holders[other.marker] = micros(other.latest), other.number
-            marker = min(range(len(MARKERS)), key=lambda each: (each in holders, holders.get(each)))
-            if marker in holders:
-                latest, number = holders[marker]
-                if latest > micros(self.stored.newest - LIVE):
-                    return None
-                conversations.release_marker(self.db, self.key, number)
-                if number in self._open:
-                    self._open[number].marker = None
-            conversation.marker = marker
+    def marker(self, conversation: Conversation, spare: int = 0) -> int | None:
+        """Its own; else the one out of use for longest; None if live conversations leave only `spare`."""
+        if conversation.marker is not None or self.stored.newest is None:
+            return conversation.marker
+        holders = conversations.marker_holders(self.db, self.key)
+        for other in self._open.values():
+            if other.marker is not None:
+                holders[other.marker] = micros(other.latest), other.number
+        ended = micros(self.stored.newest - LIVE)
+        free = [marker for marker in range(len(MARKERS)) if marker not in holders]
+        free += sorted((marker for marker in holders if holders[marker][0] <= ended), key=holders.__getitem__)
+        if len(free) <= spare:
+            return None
+        if free[0] in holders:
+            _, number = holders[free[0]]
+            conversations.release_marker(self.db, self.key, number)
+            if number in self._open:
+                self._open[number].marker = None
+        conversation.marker = free[0]
         return conversation.marker
 
     def tag(self, stored: StoredMessage, marker: int | None) -> None:

@@ -43,3 +43,7 @@ def duration(seconds: float) -> str:
     """Roughly, as in `3 hours`."""
     unit = next((unit for unit in ("day", "hour", "minute") if seconds >= 2 * _SECONDS[unit]), "second")
     return counted(round(seconds / _SECONDS[unit]), unit)
+
+
+def elapsed(since: datetime, now: datetime) -> str:
+    return duration(max((now - since).total_seconds(), 0))

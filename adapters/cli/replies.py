@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from bot.replies import Line, Reply
-from bot.times import duration
+from bot.times import elapsed
 
 
 def print_reply(reply: Reply, now: datetime | None = None, console: Console | None = None) -> None:
@@ -20,7 +20,7 @@ def print_reply(reply: Reply, now: datetime | None = None, console: Console | No
             if not isinstance(part, datetime):
                 text.append(part.text, "bold" if part.bold else None)
             elif now:
-                text.append(f"{duration(max((now - part).total_seconds(), 0))} ago")
+                text.append(f"{elapsed(part, now)} ago")
             else:
                 text.append(f"{part:%Y-%m-%d %H:%M}")
         return text

@@ -1,13 +1,14 @@
 """`list`, `show`, `catchup` and `unanswered`."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot.commands.cards import Card, Page, name, show_menu
 from bot.commands.context import View, reading
 from bot.commands.rights import may_change
 from bot.prose import clip, hide_spoilers, wordless
 from bot.replies import Button, Entry, Prompt, Reply, Text
-from bot.times import LIVE, counted, duration
+from bot.states import LABELS
+from bot.times import LIVE, counted, elapsed
 from bot.titles import LENGTH
 from storage import conversations, messages, people
 from storage.records import DAWN, Conversation, State
@@ -17,9 +18,12 @@ DIGESTED = 5
 SHOWN = 8
 RANKED = 300
 """How many of the latest conversations a catch-up chooses from, beside the asker's own."""
-SCANNED = 10_000
+OWN = 200
+"""How many of the asker's latest messages show where they took part."""
+SCANNED = 5000
 """How many of the latest messages are looked through for mentions of the asker."""
 UNANSWERED = timedelta(days=7)
+_WAITING = {State.OPEN: "with no reply", State.REPLIED: "replied to, not resolved"}
 
 
 @reading
@@ -31,7 +35,7 @@ def list_live(view: View) -> Reply:
     cards = [Card(view, conversation) for conversation in found]
     quiet = "These are the latest conversations." if cards else "Conversations appear here as people write."
     return Reply(
-        f"{counted(live, 'live conversation')}" if live else "Nothing is going on just now",
+        counted(live, "live conversation") if live else "Nothing is going on just now",
         tuple(card.entry(card.conversation.latest) for card in cards),
         (page.note if live else f"{quiet} ") + _unwatched(view),
         page.buttons(),
@@ -77,78 +81,74 @@ def _actions(card: Card) -> list[Button]:
 
 @reading
 def catchup(view: View) -> Reply:
-    ask, db, key = view.ask, view.db, view.key
+    ask = view.ask
     since = ask.since()
-    if since is None and (last := messages.by_author(db, key, ask.asker, 1)):
+    if since is None and (last := messages.by_author(view.db, view.key, ask.asker, 1)):
         since, period = last[0].message.timestamp, "since your last message"
     else:
         since = since or ask.now - timedelta(days=1)
-        period = f"in the last {duration(max((ask.now - since).total_seconds(), 0))}"
-    mentioned = people.conversations_mentioning(db, key, ask.asker, since, SCANNED)
-    joined = people.conversations_of(db, key, ask.asker, RANKED)
-    found = {each.number: each for each in conversations.active(db, key, since, RANKED)}
-    for number in sorted((mentioned | joined) - found.keys())[-RANKED:]:
-        if (own := conversations.find(db, key, number)) and own.latest > since:
-            found[number] = own
-
-    def importance(conversation: Conversation) -> tuple[object, ...]:
-        return (
-            conversation.number in mentioned,
-            conversation.number in joined,
-            conversation.size,
-            conversation.latest,
+        period = f"in the last {elapsed(since, ask.now)}"
+    ranked, remarks = _by_importance(view, since)
+    if not ranked:
+        wider = Button("Last 24 hours", ask.next("catchup", since="24h"))
+        return Reply(
+            f"Nothing new {period}", note=_unwatched(view), buttons=(wider,) * (not ask.get("since"))
         )
-
-    ranked = sorted(found.values(), key=importance, reverse=True)
     page = Page.of(ask, DIGESTED, len(ranked))
     cards = [Card(view, conversation) for conversation in ranked[page.start : page.start + DIGESTED]]
-    remarks = dict.fromkeys(joined, "you took part") | dict.fromkeys(mentioned, "mentions you")
-    total = max(conversations.count_active(db, key, since), len(ranked))
-    order = "Yours come first, then the longest. " if remarks.keys() & found else "The longest come first. "
-    cut = f"Only the latest {RANKED} are ranked. " * (total > len(ranked))
-    wider = (Button("Last 24 hours", ask.next("catchup", since="24h")),) * (
-        not cards and not ask.get("since")
-    )
+    count = f"Over {RANKED} conversations" if len(ranked) > RANKED else counted(len(ranked), "conversation")
+    order = "Yours come first, then the longest" if ranked[0].number in remarks else "The longest come first"
+    order += f" of the latest {RANKED}. " if len(ranked) > RANKED else ". "
     return Reply(
-        f"{counted(total, 'conversation')} {period}" if cards else f"Nothing new {period}",
+        f"{count} {period}",
         tuple(
             card.entry(card.conversation.latest, card.story(), remarks.get(card.conversation.number, ""))
             for card in cards
         ),
-        page.note + order * (len(ranked) > 1) + cut + _unwatched(view),
-        page.buttons() + wider,
+        page.note + order * (len(ranked) > 1) + _unwatched(view),
+        page.buttons(),
         show_menu(cards),
     )
+
+
+def _by_importance(view: View, since: datetime) -> tuple[list[Conversation], dict[int, str]]:
+    """The conversations to catch up on; and by number, how those of the asker involve them."""
+    db, key, asker = view.db, view.key, view.ask.asker
+    mentioned = people.conversations_mentioning(db, key, asker, since, SCANNED)
+    joined = people.conversations_of(db, key, asker, OWN)
+    found = {each.number: each for each in conversations.active(db, key, since, RANKED + 1)}
+    for number in sorted((mentioned | joined) - found.keys())[-OWN:]:
+        if (own := conversations.find(db, key, number)) and own.latest > since:
+            found[number] = own
+    ranked = sorted(
+        found.values(),
+        key=lambda each: (each.number in mentioned, each.number in joined, each.size, each.latest),
+        reverse=True,
+    )
+    return ranked, dict.fromkeys(joined, "you took part") | dict.fromkeys(mentioned, "mentions you")
 
 
 @reading
 def unanswered(view: View) -> Reply:
     ask = view.ask
     since = ask.since() or ask.now - UNANSWERED
-    views = {
-        "open": (State.OPEN, "with no reply"),
-        "replied": (State.REPLIED, "replied to, not resolved"),
-    }
-    chosen = ask.get("state") if ask.get("state") in views else "open"
-    counts = {
-        each: conversations.count_in_state(view.db, view.key, state, since)
-        for each, (state, _) in views.items()
-    }
-    (other,) = views.keys() - {chosen}
-    page = Page.of(ask, LISTED, counts[chosen])
-    found = conversations.in_state(view.db, view.key, views[chosen][0], since, LISTED, page.start)
+    shown, other = State.OPEN, State.REPLIED
+    if ask.get("state") == "replied":
+        shown, other = other, shown
+    count, others = (conversations.count_in_state(view.db, view.key, each, since) for each in (shown, other))
+    page = Page.of(ask, LISTED, count)
+    found = conversations.in_state(view.db, view.key, shown, since, LISTED, page.start)
     cards = [Card(view, conversation) for conversation in found]
     switch = Button(
-        f"{'No reply' if other == 'open' else 'Replied'} ({counts[other]:,})",
-        ask.call.having(state=other, page=1),
+        f"{LABELS[other].capitalize()} ({others:,})", ask.call.having(state=other.name.lower(), page=1)
     )
-    period = duration(max((ask.now - since).total_seconds(), 0))
     return Reply(
-        f"{counted(counts[chosen], 'question')} {views[chosen][1]}",
+        f"{counted(count, 'question')} {_WAITING[shown]}",
         tuple(card.entry(card.conversation.started, card.question_and_answer()) for card in cards),
-        f"{page.note}Asked in the last {period}, oldest first. Another {counts[other]:,} {views[other][1]}. "
+        f"{page.note}Asked in the last {elapsed(since, ask.now)}, oldest first. "
+        + f"Another {others:,} {_WAITING[other]}. " * (others > 0)
         + _unwatched(view),
-        page.buttons() + (switch,) * (counts[other] > 0),
+        page.buttons() + (switch,) * (others > 0),
         show_menu(cards),
     )
 

@@ -7,7 +7,7 @@ from statistics import median
 from bot.commands.cards import name
 from bot.commands.context import View, reading
 from bot.replies import Entry, Reply, Text
-from bot.times import counted, duration
+from bot.times import counted, duration, elapsed
 from storage import conversations, messages, people
 from storage.records import DAWN, State
 
@@ -42,7 +42,7 @@ def stats(view: View) -> Reply:
         "Most often first to answer": _leaders(view, Counter(helper for helper, _ in replies)),
     }
     return Reply(
-        f"This channel in the last {duration(max((ask.now - since).total_seconds(), 0))}",
+        f"This channel in the last {elapsed(since, ask.now)}",
         tuple(
             Entry((Text(label, bold=True),), ((Text(str(text)),),)) for label, text in figures.items() if text
         ),

@@ -84,6 +84,11 @@ async def test_a_conversation_goes_without_while_every_marker_is_live(world):
     assert await play(world, "abcdefghijklmnopqrstu") == "0123456789abcdefghij."
 
 
+async def test_conversations_that_never_overlap_leave_markers_for_those_that_do(world):
+    calm = "".join(2 * letter for letter in "cdefghijklmnopqrstuvwx")
+    assert (await play(world, calm + "abab"))[-5:] == ".abab"
+
+
 async def test_a_correction_and_its_undo_put_the_marker_right(world):
     await play(world, "abab")
     await world.ask("move", message="4", into=1)
