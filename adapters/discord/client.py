@@ -1,5 +1,6 @@
 """The connection to Discord: passes its events to the bot, in order."""
 
+import asyncio
 import logging
 import sys
 from collections.abc import Callable, Iterable
@@ -39,6 +40,7 @@ class DiscordConnection(discord.AutoShardedClient):
         self._token = tokens.discord
         self._interactions = Interactions(bot)
         self._shards_up: set[int] = set()
+        self._listing = asyncio.Lock()
         # discord.py ends the whole connection on one payload that it cannot parse.
         parsers = self._connection.parsers
         parsers.update({event: partial(_parse_or_skip, event, parse) for event, parse in parsers.items()})
@@ -70,7 +72,8 @@ class DiscordConnection(discord.AutoShardedClient):
 
     async def on_shard_connect(self, shard: int) -> None:
         """A new session, in which nothing that was missed is replayed. Its servers follow one by one."""
-        self._bot.disconnected(NAME, self._watched_servers(shard))
+        servers = {channel.server for channel in self._bot.watched(NAME)}
+        self._bot.disconnected(NAME, {id for id in servers if (int(id) >> 22) % self.shard_count == shard})
         self._shards_up.add(shard)
         log.info("Connected to Discord as %s (shard %d of %d).", self.user, shard + 1, self.shard_count)
         if not self.guilds and self.shard_count == 1 and self.application_id:
@@ -83,21 +86,14 @@ class DiscordConnection(discord.AutoShardedClient):
         self._shards_up.discard(shard)
 
     async def on_shard_ready(self, shard: int) -> None:
-        """Erase the servers that removed the bot while it was away."""
-        with calling():
-            joined = {str(guild.id) async for guild in self.fetch_guilds(limit=None, with_counts=False)}
-        left = self._watched_servers(shard) - joined
-        # Another application's token looks just like that, and a mistaken token must not erase anything.
-        if left and joined.isdisjoint(self._watched_servers()):
-            log.warning("The bot is in none of the watched servers. Check DISCORD_TOKEN. Nothing was erased.")
-            return
-        for server in left:
-            self._bot.submit(ServerLeft(NAME, server))
+        await self._report_servers()
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
         self._bot.connected(NAME, [str(guild.id)])
 
-    on_guild_join = on_guild_available
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        await self.on_guild_available(guild)
+        await self._report_servers()
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
         self._bot.disconnected(NAME, [str(guild.id)])
@@ -150,6 +146,9 @@ class DiscordConnection(discord.AutoShardedClient):
         with calling():
             return await find(guild, id) if guild else None
 
-    def _watched_servers(self, shard: int | None = None) -> set[str]:
-        servers = {channel.server for channel in self._bot.watched(NAME)}
-        return {server for server in servers if shard in (None, (int(server) >> 22) % self.shard_count)}
+    async def _report_servers(self) -> None:
+        """So that one which removed the bot while it was away is erased. The cache would still hold it."""
+        async with self._listing:
+            with calling():
+                joined = {str(guild.id) async for guild in self.fetch_guilds(limit=None, with_counts=False)}
+            await self._bot.present(NAME, str(self.application_id), joined)

@@ -2,7 +2,7 @@
 
 from tests.standins.base import Answer, Post
 from tests.standins.discord_gateway import TOKEN
-from tests.standins.discord_rest import APPLICATION, DiscordRest, embed_texts
+from tests.standins.discord_rest import DiscordRest, embed_texts
 
 
 class Discord(DiscordRest):
@@ -109,7 +109,7 @@ class Discord(DiscordRest):
         permissions = str(self.permissions(room, person).value)
         interaction = {
             "id": self._snowflake(self.now()),
-            "application_id": APPLICATION,
+            "application_id": self.application,
             "type": kind,
             "token": token,
             "version": 1,

@@ -8,7 +8,6 @@ from aiohttp import web
 from tests.standins.base import Post, Room, length
 from tests.standins.discord_gateway import TOKEN, DiscordGateway
 
-APPLICATION = "42"
 MESSAGE_CONTENT_ENABLED = 1 << 19
 
 
@@ -19,6 +18,7 @@ class Refusal(Exception):
 class DiscordRest(DiscordGateway):
     def __init__(self, shards=1):
         super().__init__(shards)
+        self.application = "42"
         self.commands = []
         self.responses = {}
         """The bot's responses, by interaction token."""
@@ -93,7 +93,7 @@ class DiscordRest(DiscordGateway):
 
     async def _application(self, body):
         return {
-            "id": APPLICATION,
+            "id": self.application,
             "name": "Unbraid",
             "description": "",
             "icon": None,

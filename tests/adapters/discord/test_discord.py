@@ -197,18 +197,18 @@ async def test_servers_on_two_shards_are_both_served_and_never_see_each_other(st
         assert await live.connection.is_up()
 
 
-@pytest.mark.parametrize(("in_another", "left"), [(True, []), (False, ["hello"])])
-async def test_a_server_left_while_off_is_erased_unless_the_token_may_be_wrong(
-    stopped, chat, in_another, left
+@pytest.mark.parametrize(("application", "left"), [("42", []), ("43", ["hello"])])
+async def test_a_server_left_while_off_is_erased_but_not_under_another_token(
+    stopped, chat, application, left
 ):
-    other = chat.room("other", space=chat.guild())
+    chat.room("other", space=chat.guild())
     async with stopped.running() as live:
+        await live.connection.on_shard_ready(0)  # discord.py would wait two seconds for more servers.
         await live.watch()
         await live.say(live.ada, "hello")
-        if in_another:
-            await live.watch(other)
         await live.settle()
     chat.guilds.remove(chat.space)
+    chat.application = application
     async with stopped.running():
         await live.connection.on_shard_ready(0)
         assert await live.texts() == left

@@ -200,3 +200,9 @@ async def test_unwatch_stops_storing_and_offers_to_erase(live, chat):
     assert "Only a moderator" in (await chat.click(offer, "Erase what is stored", live.bo)).text
     await chat.click(offer, "Erase what is stored")
     assert await live.texts() == []
+
+
+async def test_a_reply_gets_through_a_429(live, chat):
+    chat.throttled.update(["callback", "edit_response"] if chat.name == "discord" else ["respond"])
+    assert "What is stored" in (await chat.command(live.room, live.ada, "help")).text
+    assert chat.throttled.total() == 0
