@@ -76,8 +76,12 @@ def train_and_report(
     if not 0 <= hold_back < 1:
         raise UnbraidError(f"Cannot hold back {hold_back} of the labels. Give a share from 0 to below 1.")
     fit = partial(train, kind=kind, settings=settings, start=start, sources=sources, seed=seed)
-    heads, tails = split_labels(transcripts, hold_back)
-    if sum(len(tail.conversations) for tail in tails) < MIN_HELD_BACK:
+    # Among a few hundred labels, one long conversation across the cut can leave too few after it.
+    for held in (hold_back, max(hold_back, min(2 * hold_back, 0.5))):
+        heads, tails = split_labels(transcripts, held)
+        if sum(len(tail.conversations) for tail in tails) >= MIN_HELD_BACK:
+            break
+    else:
         return Trained(fit(transcripts, progress=progress))
     trial = fit(heads, progress=lambda step, share: progress(f"Trial: {step}", 0.4 * share))
     report = validate(

@@ -31,6 +31,11 @@ def test_the_report_is_on_unseen_labels_and_the_model_is_fitted_on_all():
     assert trained.held_back.vi == validate(build_model(train(heads, "single-pass")), tails).vi
 
 
+def test_more_is_held_back_when_a_long_conversation_lies_across_the_cut():
+    transcript = labelled("a" * 40 + "b" * 30 + "c" * 25 + "d" * 5)
+    assert train_and_report([transcript], "single-pass").held_back.messages == 30
+
+
 @pytest.mark.parametrize(("count", "share"), [(400, 0), (30, 0.2)])
 def test_there_is_no_report_without_enough_held_back(count, share):
     assert train_and_report([chat_transcript(count)], "single-pass", hold_back=share).held_back is None
