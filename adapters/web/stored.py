@@ -56,7 +56,7 @@ def _relabel(rows: list[Row], numbers: list[int]) -> None:
         return
     moved = {row.message.id for row, old, new in zip(rows, original, numbers, strict=True) if old != new}
     for row, number in zip(rows, numbered([number or None for number in numbers]), strict=True):
-        row.conversation, row.confidence = number or None, None
+        row.conversation = number or None
         # A reply link to or from a message that has moved would contradict the new labels.
         if row.message.id in moved or not moved.isdisjoint(row.links):
             row.links = ()

@@ -64,11 +64,7 @@ def perform(order: Order) -> Run:
     folder, tracker = order.folder, _Tracker(order.folder)
     run = tracker.run
     tracker.progress("Reading", 0)
-    channels = _read(order, tracker)
-    if order.labels == "threads":
-        channels = [_threads_as_labels(*channel) for channel in channels]
-    elif order.labels == "none":
-        channels = [(channel, [Row(row.message) for row in rows]) for channel, rows in channels]
+    channels = [(channel, _gold(order.labels, channel, rows)) for channel, rows in _read(order, tracker)]
     transcripts = [transcript(*channel) for channel in channels]
     for number, (channel, rows) in enumerate(channels):
         save_rows(folder, number, (channel, rows))
@@ -130,9 +126,12 @@ def _inputs(order: Order) -> list[Path]:
     return uploaded if len(uploaded) == 1 else [Path()]
 
 
-def _threads_as_labels(channel: Channel, rows: list[Row]) -> ChannelRows:
-    replied_to = {row.message.reply_to for row in rows if row.message.reply_to}
-    return channel, list(label_by_threads(channel, rows, replied_to))
+def _gold(labels: Labels, channel: Channel, rows: list[Row]) -> list[Row]:
+    if labels == "threads":
+        replied_to = {row.message.reply_to for row in rows if row.message.reply_to}
+        return list(label_by_threads(channel, rows, replied_to))
+    # A conversation that comes with a confidence was written by `predict`, and is a guess.
+    return [row if labels == "file" and row.confidence is None else Row(row.message) for row in rows]
 
 
 @contextmanager
@@ -153,6 +152,8 @@ def _train(order: Order, transcripts: Sequence[Transcript], tracker: _Tracker) -
     write_whole(order.folder.model, trained.file.to_bytes())
     if trained.held_back:
         run.report = _shown(trained.held_back, {"before": trained.start} if trained.start else {})
+    else:
+        run.warnings.append("There were too few labels to hold some back for a score.")
 
 
 def _store_channel(

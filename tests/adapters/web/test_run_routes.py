@@ -73,6 +73,16 @@ def test_a_damaged_record_fails_only_its_own_run(client, data):
     assert [each["state"] for each in client.get("/api/runs").json()] == ["done", "failed"]
 
 
+@pytest.mark.parametrize("name", ["csv", "jsonl", "codi"])
+def test_predictions_uploaded_again_are_not_labels_but_annotations_are(client, name):
+    for task, expected in (("predict", [0, 0, 0]), ("annotate", [1, 2, 1])):
+        earlier = run(client, task, document(3))["id"]
+        file = client.get(f"/api/runs/{earlier}/download?format={name}").content
+        again = client.post("/api/runs", data={"task": "annotate"}, files={"files": ("f", file)}).json()["id"]
+        finish(client, again)
+        assert client.get(f"/api/runs/{again}/channels/0/labels").json() == expected
+
+
 def test_threads_can_be_the_labels(client):
     report = run(client, "validate", document(labelled=False), labels="threads")["report"]
     # With its replies hidden, the gap rule leaves the first message alone and joins the other eleven.
