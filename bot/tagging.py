@@ -15,8 +15,9 @@ RECENT = timedelta(minutes=10)
 
 def tag(ledger: Ledger, arrived: Sequence[StoredMessage], confidence: float) -> None:
     """Apply the channel's mode to messages that have just been stored. A thread needs no markers."""
-    shown = [stored for stored in arrived if _in_timeline(stored)]
-    if not shown or ledger.stored.tagging == "off":
+    mode = ledger.stored.tagging
+    shown = [each for each in arrived if _in_timeline(each) and (mode == "all" or _sure(each, confidence))]
+    if not shown or mode == "off":
         return
     latest = max(stored.turn for stored in shown)
     window = messages.up_to(ledger.db, ledger.key, latest, SCREEN + len(arrived) - 1)
@@ -25,26 +26,20 @@ def tag(ledger: Ledger, arrived: Sequence[StoredMessage], confidence: float) -> 
     for end, stored in enumerate(window, start=1):
         if stored.key not in new:
             continue
-        chosen = [stored] if ledger.stored.tagging == "all" else tangled(window[:end][-SCREEN:], confidence)
+        chosen = [stored] if mode == "all" else tangled(window[:end][-SCREEN:], confidence)
         for each in chosen:
             if each.tag is None:
                 ledger.tag(each, ledger.marker(ledger.conversation(each.assignment.conversation)))
 
 
 def tangled(screen: Sequence[StoredMessage], confidence: float) -> list[StoredMessage]:
-    """The messages to mark, if the last one is part of an overlap.
+    """The messages to mark, if the last one, a confident one, is part of an overlap.
 
     Conversations overlap when each has two confident messages in view and one resumes after another has
     spoken. A passing remark is no overlap, nor is one conversation following another.
     """
     since = screen[-1].turn - RECENT
-    sure = [
-        stored
-        for stored in screen
-        if stored.turn >= since and (stored.corrected or stored.assignment.confidence >= confidence)
-    ]
-    if not sure or sure[-1] is not screen[-1]:
-        return []
+    sure = [stored for stored in screen if stored.turn >= since and _sure(stored, confidence)]
     numbers = [stored.assignment.conversation for stored in sure]
     runs = [number for number, _ in groupby(number for number in numbers if numbers.count(number) > 1)]
     if runs.count(numbers[-1]) < 2:
@@ -52,6 +47,10 @@ def tangled(screen: Sequence[StoredMessage], confidence: float) -> list[StoredMe
     # The overlap begins with the first run whose conversation comes back later.
     start = next(at for at, number in enumerate(runs) if runs.count(number) > 1)
     return [stored for stored in sure if stored.assignment.conversation in runs[start:]]
+
+
+def _sure(stored: StoredMessage, confidence: float) -> bool:
+    return bool(stored.corrected) or stored.assignment.confidence >= confidence
 
 
 def _in_timeline(stored: StoredMessage) -> bool:

@@ -118,7 +118,7 @@ def _prepare(db: Connection, path: Path) -> None:
         raise UnbraidError(f"{path}: written by a later release. Upgrade Unbraid.")
     db.executescript(
         """PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
-        PRAGMA cache_size = -24000; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 30000"""
+        PRAGMA cache_size = -12000; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 30000"""
     )
     if migrations.version(db) < len(migrations.MIGRATIONS):
         _transaction(db, "BEGIN IMMEDIATE", migrations.migrate)
