@@ -18,9 +18,12 @@ _SYLLABLES = [consonant + vowel for consonant in "bcdfghklmnprstvwz" for vowel i
 # Scripts written without spaces have no word boundaries, so each of their characters is a word.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-_ADDRESS = re.compile(r"(?<![\w.+=~-])[\w.+=~-]++@[\w-]+(?:[./:][\w-]+)+")
-_EVERYONE = frozenset({"everyone", "here", "channel"})
+_ADDRESS = re.compile(
+    r"(?<![\w.+=~-])[\w.+=~-]++@[\w-]+(?:[./:][\w-]+)+|https://[\w.-]+\.slack\.com/(?:files|team)/[^\s)]*"
+)
+_EVERYONE = frozenset({"everyone", "here", "channel", "group"})
 _COMMON = re.compile(
+    "add|age|ago|api|app|big|day|dev|end|few|fun|its|let|lot|net|put|run|say|set|top|web|yet|"
     "about|all|and|any|are|bad|bot|but|can|did|does|for|from|get|good|got|had|has|have|hello|help|her|here|"
     "hey|him|his|how|just|know|like|man|may|new|not|now|off|old|one|our|out|see|she|some|test|than|thanks|"
     r"that|the|then|there|they|this|too|try|two|use|user|was|way|what|when|who|why|will|with|work|yes|you|"
@@ -64,8 +67,15 @@ class Anonymizer:
         for name, id in known:
             if len(id) > 8:
                 self._ids.setdefault(_words(id), id)
-            for part in name.split():
+            for part in name.replace(".", " ").split():
                 self._ids.setdefault(_words(part), id)
+        # The pieces of a name such as linux_fan are more often words than names.
+        self._doubtful: set[tuple[str, ...]] = set()
+        for name, id in known:
+            for word in _words(name):
+                if word.isascii() and (word,) not in self._ids:
+                    self._ids[word,] = id
+                    self._doubtful.add((word,))
         self._lengths: defaultdict[str, set[int]] = defaultdict(set)
         for words in filter(None, self._ids):
             self._lengths[words[0]].add(len(words))
@@ -97,7 +107,7 @@ class Anonymizer:
         return self._pseudonyms.get(id, "")
 
     def text(self, text: str) -> str:
-        if "@" not in text and self._lengths.keys().isdisjoint(_words(text)):
+        if "@" not in text and "://" not in text and self._lengths.keys().isdisjoint(_words(text)):
             return text
         text = _ADDRESS.sub("[address]", text)
         found, words = list(_WORD.finditer(text)), _words(text)
@@ -109,9 +119,10 @@ class Anonymizer:
             pinged = text[start - 1 : start] == "@"
             id, length = self._longest(words, index)
             end = found[index + length - 1].end()
+            doubtful = words[index : index + length] in self._doubtful
             if id is None and pinged and words[index] not in _EVERYONE:
                 id, end = words[index], _handle_end(text, start)
-            elif id is None or not (pinged or _reads_as_name(text, start, end)):
+            elif id is None or not (pinged or _reads_as_name(text, start, end, doubtful)):
                 continue
             pieces += [text[copied:start], self.pseudonym(id)]
             copied = end
@@ -135,10 +146,10 @@ def _handle_end(text: str, start: int) -> int:
     return start + len(re.split(r"[^\w.-]", text[start : start + 80], maxsplit=1)[0].rstrip(".-"))
 
 
-def _reads_as_name(text: str, start: int, end: int) -> bool:
+def _reads_as_name(text: str, start: int, end: int, doubtful: bool) -> bool:
     """A name that is also an everyday word counts only where it addresses someone or has its capital."""
     typed = text[start:end]
-    if not _COMMON.fullmatch(typed.casefold()):
+    if not doubtful and not _COMMON.fullmatch(typed.casefold()):
         return True
     before = text[max(0, start - 3) : start].strip()
     if not before:

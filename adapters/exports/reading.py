@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -143,4 +144,10 @@ def read_transcripts(
 ) -> list[Transcript]:
     """Every channel of the inputs, whole, with its labels."""
     with open_feeds(inputs, options, report) as feeds:
+        if any(row.confidence is not None for feed in feeds for row in islice(feed.rows(), 100)):
+            report(
+                Problem(
+                    "These labels came from `predict`. Unless you corrected them, they are not gold.", False
+                )
+            )
         return [transcript(feed.channel, feed.rows()) for feed in feeds]

@@ -168,7 +168,7 @@ def resolve_markup(markup: str, name_of: NameOf) -> tuple[str, tuple[str, ...]]:
         if sign == "#":
             return "#" + (label or target)
         if sign == "!":
-            return label or (f"@{target}" if target in ("here", "channel", "everyone") else match[0])
+            return label or (f"@{target}" if target in ("here", "channel", "everyone", "group") else match[0])
         if not label or label in target:
             return target.removeprefix("mailto:")
         return f"{label} ({target})"

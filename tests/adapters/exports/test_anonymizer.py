@@ -7,7 +7,9 @@ from tests.adapters.exports.fixtures import NOON, written
 
 NAMES = {"1": "Zoë Marchetti", "2": "|trey|", "3": "Will", "4": "田中", "5": "🦄", "U012345678": "bo"}
 MESSAGES = [Message(f"m{n}", id, NOON, "hi", name) for n, (id, name) in enumerate(NAMES.items())]
-ANONYMIZER = Anonymizer(MESSAGES, [("Quiet Lurker", "6"), ("zm_dev", "1")], b"key")
+ANONYMIZER = Anonymizer(
+    MESSAGES, [("Quiet Lurker", "6"), ("zm_dev", "1"), ("ravi.k", "7"), ("linux_omar", "8")], b"key"
+)
 
 
 @pytest.mark.parametrize(
@@ -19,11 +21,13 @@ ANONYMIZER = Anonymizer(MESSAGES, [("Quiet Lurker", "6"), ("zm_dev", "1")], b"ke
         ("田中さん、ありがとう @🦄", "{4}さん、ありがとう @{5}"),
         ("@Quiet Lurker and @everyone", "@{6} and @everyone"),
         ("bo: thanks bo, you are U012345678", "{0}: thanks {0}, you are {0}"),
+        ("ask ravi or Omar about linux", "ask {7} or {8} about linux"),
+        ("see https://team.slack.com/files/x/F1/cv.pdf", "see [address]"),
         ("write to a.b@mail.example", "write to [address]"),
     ],
 )
 def test_names_go_however_they_are_typed(text, expected):
-    pseudonyms = [ANONYMIZER.pseudonym(id) for id in ["U012345678", *"123456"]]
+    pseudonyms = [ANONYMIZER.pseudonym(id) for id in ["U012345678", *"12345678"]]
     assert ANONYMIZER.text(text) == expected.format(*pseudonyms)
 
 

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.exports import FORMATS, Channel, Row, transcript
+from adapters.exports import FORMATS, Channel, Row, Source, read_transcripts
 from adapters.exports.writing import format_of, replacing
 from disentangler import Assignment, Message
 from tests.adapters.exports.fixtures import NOON, read, rows_of, written
@@ -70,7 +70,9 @@ def test_converting_loses_nothing(format, first, second):
 def test_predicted_parents_come_back_but_not_as_gold(format):
     rows = rows_of(written(CHAT, format))
     assert [(row.parent, row.confidence) for row in rows] == [(p, 0.8765) for p in (None, None, "m0", "m2")]
-    assert transcript(HELP, rows).links == {}
+    problems = []
+    [back] = read_transcripts([Source.of_bytes(written(CHAT, format), "out")], report=problems.append)
+    assert back.links == {} and "not gold" in problems[0].text
 
 
 def test_jsonl():
