@@ -85,7 +85,7 @@ async def measure(path: Path, count: int) -> dict[str, list[float]]:
             times[name].append(1000 * (time.perf_counter() - started))
             await asyncio.sleep(0.01)
 
-        for _ in range(ROUNDS):
+        for _ in range(max(3, ROUNDS * count // STORED)):
             asker = str(900_000 + int(PEOPLE * rng.random()))
             for name, call in calls(rng, sample):
                 await timed(name, bot.run(Request(call, BUSY[0], asker, operator)))
