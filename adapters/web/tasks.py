@@ -70,7 +70,10 @@ def perform(order: Order) -> Run:
         save_rows(folder, number, (channel, rows))
         run.channels.append(ChannelSummary(channel.name, len(rows)))
     if run.task in ("train", "validate") and not any(chat.conversations for chat in transcripts):
-        raise UnbraidError("It has no labels. Choose Annotate to label it, or take its threads as labels.")
+        raise UnbraidError(
+            "It has no labels; a conversation with a confidence is only a guess. "
+            "Choose Annotate to label it, or take its threads as labels."
+        )
     tracker.progress("Loading the model, which compiles on first use", 0)
     if run.task == "train":
         _train(order, transcripts, tracker)

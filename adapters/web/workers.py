@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 AT_ONCE = {"training": 2, "runs": 4, "requests": 4}
 """Each lane has its own queue, so a request never waits behind training."""
+_STOPPED = "The server stopped before this was done. Start it again."
 
 
 def _traced(work: Callable[[], T]) -> T:
@@ -40,6 +41,8 @@ class Workers:
             return await to_process.run_sync(
                 partial(_traced, work), cancellable=True, limiter=self._lanes[lane]
             )
+        except KeyboardInterrupt as error:  # Ctrl+C reaches the workers too, and comes back as their answer.
+            raise OSError(_STOPPED) from error
         except BrokenWorkerProcess as error:
             log.exception("A worker process failed")
             raise OSError("The worker process died, perhaps for lack of memory") from error
@@ -52,7 +55,7 @@ class Workers:
     def current(self, run: Run) -> Run:
         """A run that says it is running, with nobody at work on it, was cut off."""
         if run.state == "running" and run.id not in self._working:
-            run.state, run.error = "failed", "The server stopped before this was done. Start it again."
+            run.state, run.error = "failed", _STOPPED
         return run
 
     async def wait(self, run_id: str) -> None:

@@ -1,10 +1,13 @@
 import json
+import signal
+from functools import partial
 
 import pytest
 
 from adapters.cli import run as command
 from adapters.cli.demo import SAMPLE_CHAT
 from adapters.exports import FORMATS
+from adapters.web.workers import Workers
 from benchmarks.serving import serving
 from disentangler import load_model
 from tests.adapters.web.chats import document, downloaded, finish, messages_of, run, start
@@ -129,6 +132,11 @@ def test_training_holds_up_nothing_and_cancelling_leaves_nothing(client, data):
         assert client.delete(f"/api/runs/{training}").status_code == 204
         assert client.get(f"/api/runs/{training}").status_code == 404
         assert not list(data.rglob(training))
+
+
+async def test_a_worker_that_ctrl_c_reaches_fails_only_its_work():
+    with pytest.raises(OSError, match="server stopped"):
+        await Workers().call(partial(signal.default_int_handler, signal.SIGINT, None))
 
 
 def test_a_restart_keeps_labels_and_reports_the_run_that_it_cut_off(tmp_path):
