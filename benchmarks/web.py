@@ -21,6 +21,12 @@ from disentangler import DEFAULT_MODEL, Message, Model, load_model, predict
 MESSAGES = 100_000
 STREAMED = 2000
 FRAMES = 300
+# From the start of navigation to the first frame after the messages are drawn.
+_OPENED = """async () => {
+  while (!document.querySelector("body.ready #first .message")) await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+  return performance.now();
+}"""
 _SCROLL = """async (frames) => {
   const rows = document.querySelector("#first .rows");
   const times = [];
@@ -97,9 +103,7 @@ def _run(client: httpx.Client, task: str, path: Path) -> tuple[str, float]:
 def _page(browser: Browser, title: str, address: str, made_in: float) -> None:
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     page.goto(address)
-    opened = page.wait_for_selector("body.ready #first .message")
-    assert opened
-    milliseconds = page.evaluate("new Promise(requestAnimationFrame).then(() => performance.now())")
+    milliseconds = page.evaluate(_OPENED)
     frames = statistics.quantiles(page.evaluate(_SCROLL, FRAMES), n=20)
     key = statistics.median(_seconds(partial(page.keyboard.press, "n")) for _ in range(21))
     print(
