@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from adapters.exports import FORMATS
 from adapters.web.run_routes import Encoding
-from adapters.web.templating import templates
+from adapters.web.templating import modules, templates
 
 router = APIRouter()
 
@@ -30,6 +30,7 @@ def _page(name: str) -> Callable[[Request], Awaitable[HTMLResponse]]:
             .render(
                 page=name,
                 pages=_PAGES,
+                modules=modules(f"{name}.js"),
                 task=_TASKS.get(name),
                 formats=FORMATS,
                 encodings=get_args(Encoding),
