@@ -13,7 +13,7 @@ import msgspec
 
 from disentangler.errors import UnbraidError
 from disentangler.kinds import Job, Kind, Progress
-from disentangler.messages import Transcript
+from disentangler.messages import Transcript, require_labels
 from disentangler.model_file import ModelFile, damaged, read_model_file
 from disentangler.scoring import Model
 
@@ -74,8 +74,7 @@ def train(
         raise UnbraidError(
             f"A {name} model cannot be adapted from {start}. Adapt standard or semantic, without --model."
         )
-    if not any(transcript.conversations for transcript in transcripts):
-        raise UnbraidError("The input has no conversation labels. Label it, or try --labels threads.")
+    require_labels(transcripts)
     chosen = _settings(name, base.header.settings if base else {}, settings or {})
     return recipe.fit(chosen, Job(transcripts, list(sources), seed, progress, base))
 

@@ -1,13 +1,32 @@
-"""The ways that this package compiles a function with Numba: on first use, keeping the machine code on disk."""
+"""How this package compiles with Numba: on first use, keeping the machine code on disk."""
 
+import sys
 from collections.abc import Callable
 from typing import TypeVar, cast
 
 from numba import njit
+from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., object])
 
 _OPTIONS = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Tells someone at a terminal why the first run pauses."""
+
+    told = False
+
+    def on_start(self, _: object) -> None:
+        if not self.told and sys.stderr.isatty():
+            print("Compiling the model for this computer, once only ...", file=sys.stderr)
+        self.told = True
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
 
 
 def compiled(function: F) -> F:

@@ -5,6 +5,8 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from disentangler.errors import UnbraidError
+
 
 class Message(Struct, frozen=True, gc=False):
     """One chat message, free of platform markup."""
@@ -69,3 +71,8 @@ class Transcript(Struct, frozen=True):
     """Gold parents by message id, where the source has them. A link to itself opens a conversation."""
     platform: str = ""
     """`discord`, `slack`, `irc` and so on, where the source says."""
+
+
+def require_labels(transcripts: Sequence[Transcript]) -> None:
+    if not any(transcript.conversations for transcript in transcripts):
+        raise UnbraidError("The input has no conversation labels. Label it, or try --labels threads.")

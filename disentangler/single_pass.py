@@ -10,9 +10,9 @@ from msgspec import Meta, Struct, structs
 
 from disentangler.errors import UnbraidError
 from disentangler.kinds import Job, Kind
-from disentangler.lexicon import QUESTION_WORDS, THANKS, count_words, split_words, surprisals, word_id
 from disentangler.messages import Message
 from disentangler.model_file import Header, ModelFile
+from disentangler.reference_words import QUESTION_WORDS, THANKS, count_words, split_words, surprisals, word_id
 from disentangler.scoring import OPENS, Choice
 from disentangler.voting import vote
 

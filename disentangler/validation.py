@@ -15,9 +15,8 @@ from numpy.typing import NDArray
 
 from disentangler.catalog import load_model
 from disentangler.engine import predict
-from disentangler.errors import UnbraidError
 from disentangler.kinds import Progress
-from disentangler.messages import Assignment, Transcript
+from disentangler.messages import Assignment, Transcript, require_labels
 from disentangler.metrics import Overlap, Retrieval, percent
 from disentangler.scoring import Model
 
@@ -108,7 +107,7 @@ def validate_with_assignments(
     model: Model, transcripts: Sequence[Transcript], progress: Progress = lambda step, share: None
 ) -> tuple[Report, Assignments]:
     """The report, and the assignments that it scores."""
-    _require_labels(transcripts)
+    require_labels(transcripts)
     clock = _Stopwatch()
     # Compiled code loads on first use, which is no part of the rate.
     longest = max(transcripts, key=lambda transcript: len(transcript.messages))
@@ -154,7 +153,7 @@ def assign_all(
 
 def score(transcripts: Sequence[Transcript], assignments: Assignments) -> Scores:
     """Score ready-made assignments."""
-    _require_labels(transcripts)
+    require_labels(transcripts)
     gold, found, confident = [], [], []
     gold_links, found_links = set(), set()
     judged = 0
@@ -230,11 +229,6 @@ def _judge(
 def _score_pairs(truth: NDArray[np.bool_], said: NDArray[np.bool_]) -> PairScores:
     same = Retrieval.of(int((truth & said).sum()), int(said.sum()), int(truth.sum()))
     return PairScores(percent(int((truth == said).sum()), len(truth)), same.precision, same.recall, same.f)
-
-
-def _require_labels(transcripts: Sequence[Transcript]) -> None:
-    if not any(transcript.conversations for transcript in transcripts):
-        raise UnbraidError("The input has no conversation labels. Label it, or try --labels threads.")
 
 
 class _Stopwatch:

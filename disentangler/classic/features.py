@@ -12,8 +12,15 @@ from numpy.typing import NDArray
 
 from disentangler.classic.settings import ClassicSettings
 from disentangler.compiling import compiled_allocating
-from disentangler.lexicon import MAX_CHARACTERS, QUESTION_WORDS, THANKS, split_words, surprisals, word_id
 from disentangler.messages import Message
+from disentangler.reference_words import (
+    MAX_CHARACTERS,
+    QUESTION_WORDS,
+    THANKS,
+    split_words,
+    surprisals,
+    word_id,
+)
 
 NAME_MEMORY = 200
 """For how many messages an author's typed name counts as a mention."""

@@ -13,8 +13,8 @@ from disentangler.classic.model import labelled_pairs
 from disentangler.classic.settings import ClassicSettings
 from disentangler.errors import UnbraidError
 from disentangler.kinds import Job
-from disentangler.lexicon import count_words
 from disentangler.model_file import Header, ModelFile
+from disentangler.reference_words import count_words
 
 Arrays = dict[str, NDArray[Any]]
 

@@ -77,9 +77,9 @@ def describe_conversations(window: Record) -> None:
         group = window.slot_groups[slot]
         tally, features = window.tallies[group], window.conversations[slot]
         first, newest = earlier(window, tally.first), earlier(window, tally.newest)
-        features.size = log_count(tally.size)
+        features.size = log_count(min(tally.size, 25))
         features.single = tally.size == 1
-        features.people = log_count(tally.people)
+        features.people = log_count(min(tally.people, 6))
         features.age = time_since(window, tally.first)
         features.silence = time_since(window, tally.newest)
         features.silence_relative = features.silence - me.pause
@@ -115,7 +115,7 @@ def describe_conversations(window: Record) -> None:
 
 @compiled
 def _calls(window: Record, number: int, person: int) -> tuple[float, bool]:
-    """How much an author's last few messages, from `number` back, name a person; and if the latest to name does."""
+    """How much an author's messages from `number` back name a person, and if they named that person last."""
     calls, latest, decided = 0, False, False
     for _ in range(6):
         if window.now - number >= WINDOW:

@@ -10,7 +10,7 @@ Text = NDArray[np.uint32]
 """Code points."""
 
 SPACE, SYMBOL, QUESTION, LETTER, DIGIT, UNSPACED = range(6)
-"""Words are made of the kinds from LETTER on. UNSPACED letters belong to scripts that put no space between words."""
+"""Words are made of the kinds from LETTER on. UNSPACED letters are of scripts with no space between words."""
 
 WHOLE, CONTINUED = 0x2F0B4C47, 0x5BD1E995
 """Starting values of the hash: for a word or its first piece, and for a later piece."""

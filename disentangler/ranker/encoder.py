@@ -42,10 +42,12 @@ class Encoder:
 
     def encode(self, text: str) -> NDArray[np.float32]:
         """A unit vector. Never batched: a quantised model's result would depend on the rest of the batch."""
-        said = _ADDRESS.sub("", text[:_CHARACTERS])
-        ids = self._tokenizer.encode(said.encode(errors="replace").decode()).ids
-        vector: NDArray[np.float32] = self.pool(np.array([ids]))[0]
+        vector: NDArray[np.float32] = self.pool(np.array([self.token_ids(text)]))[0]
         return vector / np.linalg.norm(vector)
+
+    def token_ids(self, text: str) -> list[int]:
+        said = _ADDRESS.sub("", text[:_CHARACTERS])
+        return list(self._tokenizer.encode(said.encode(errors="replace").decode()).ids)
 
     def fingerprint(self) -> NDArray[np.float32]:
         """Nearly the same for copies and quantisations of one encoder, and far apart for different ones."""

@@ -22,7 +22,7 @@ def _floats(count: int) -> Any:
 
 
 def _vectors(builder: Any, pointer: Any, width: int) -> list[Any]:
-    """Pointers to the vectors that make up a row. LLVM handles a vector well only if its size is a power of two."""
+    """Pointers to the vectors that make up a row. LLVM is slow unless their size is a power of two."""
     lanes = math.gcd(width, _LANES)
     first = builder.bitcast(pointer, _floats(lanes).as_pointer())
     return [builder.gep(first, [_WORD(at)]) for at in range(width // lanes)]
@@ -33,7 +33,9 @@ def _nonzero(builder: Any, inputs: Any, rows: range) -> Any:
     mask = _WORD(0)
     for start in rows[::8]:
         count = min(8, rows.stop - start)
-        values = builder.load(builder.bitcast(builder.gep(inputs, [_WORD(start)]), _floats(count).as_pointer()), align=4)
+        values = builder.load(
+            builder.bitcast(builder.gep(inputs, [_WORD(start)]), _floats(count).as_pointer()), align=4
+        )
         bits = builder.bitcast(builder.fcmp_ordered("!=", values, values.type(None)), ir.IntType(count))
         mask = builder.or_(mask, builder.shl(builder.zext(bits, _WORD), _WORD(start - rows.start)))
     return mask
@@ -72,7 +74,9 @@ def _layer(rectified: bool) -> Any:
             )
             targets, firsts, seconds = (_vectors(builder, pointer, width) for pointer in sums)
             totals = [
-                cgutils.alloca_once_value(builder, builder.fadd(builder.load(first, align=4), builder.load(second, align=4)))
+                cgutils.alloca_once_value(
+                    builder, builder.fadd(builder.load(first, align=4), builder.load(second, align=4))
+                )
                 for first, second in zip(firsts, seconds, strict=True)
             ]
             for row in range(0, height, _WORD.width):

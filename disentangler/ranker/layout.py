@@ -39,8 +39,12 @@ NEVER = -2 * WINDOW
 """A message number that lies in no window."""
 
 
+def _fields(names: str, kind: type) -> list[tuple[str, type]]:
+    return [(name, kind) for name in names.split()]
+
+
 def _features(names: str) -> np.dtype[np.void]:
-    return np.dtype([(name, np.float32) for name in names.split()], align=True)
+    return np.dtype(_fields(names, np.float32), align=True)
 
 
 MESSAGE = _features("""
@@ -59,12 +63,12 @@ PAIR = _features("""
     newest first cosine cosine_behind overlap overlap_share rarest_word identifier quoted
 """)
 CONVERSATION = _features("""
-    size single people age silence silence_relative silence_distance rank my_share im_in_it my_last my_time my_turn
-    i_opened addressee_in_it addressee_last addressee_opened addressed_in_it last_is_mine last_addresses_me
-    last_asks native_share mean_cosine max_cosine recent_cosine first_cosine cosine_behind overlap
-    overlap_behind exclusive_words
+    size single people age silence silence_relative silence_distance rank my_share im_in_it my_last my_time
+    my_turn i_opened addressee_in_it addressee_last addressee_opened addressed_in_it last_is_mine
+    last_addresses_me last_asks native_share mean_cosine max_cosine recent_cosine first_cosine cosine_behind
+    overlap overlap_behind exclusive_words
 """)
-MESSAGE_SIZE, PAIR_SIZE, CONVERSATION_SIZE = len(MESSAGE), len(PAIR), len(CONVERSATION)
+MESSAGE_SIZE, PAIR_SIZE, CONVERSATION_SIZE = (len(each.names or ()) for each in (MESSAGE, PAIR, CONVERSATION))
 FEATURE_NAMES = [
     f"{group}.{name}"
     for group, dtype in (("message", MESSAGE), ("pair", PAIR), ("conversation", CONVERSATION))
@@ -106,11 +110,8 @@ ROW = np.dtype(
 )
 
 TALLY = np.dtype(
-    [
-        (name, np.int32)
-        for name in "newest first size people mine my_last since_mine to_me theirs native word slot".split()
-    ]  # noqa: SIM905
-    + [(name, _F) for name in "cosines max_cosine recent_cosine overlap exclusive".split()],  # noqa: SIM905
+    _fields("newest first size people mine my_last since_mine to_me theirs native word slot", np.int32)
+    + _fields("cosines max_cosine recent_cosine overlap exclusive", _F),
     align=True,
 )
 """What the window holds of one conversation, seen from the new message. Positions count back from it."""
@@ -126,33 +127,32 @@ LEXICON = np.dtype(
 )
 
 
-@cache
-def network_layout(dimensions: int) -> np.dtype[np.void]:
-    return np.dtype(
-        [
-            ("cues", _F, (CUE_BUCKETS, SUMMARY)),
-            ("meaning", _F, (dimensions, SUMMARY)),
-            ("message", _F, (MESSAGE_SIZE, SUMMARY)),
-            ("summary_bias", _F, SUMMARY),
-            ("as_candidate", _F, (SUMMARY, HIDDEN)),
-            ("as_reply", _F, (SUMMARY, HIDDEN)),
-            ("as_opener", _F, (SUMMARY, HIDDEN)),
-            ("reply_message", _F, (MESSAGE_SIZE, HIDDEN)),
-            ("opener_message", _F, (MESSAGE_SIZE, HIDDEN)),
-            ("reply_bias", _F, HIDDEN),
-            ("opener_bias", _F, HIDDEN),
-            ("pair", _F, (PAIR_SIZE, HIDDEN)),
-            ("conversation", _F, (CONVERSATION_SIZE, HIDDEN)),
-            ("top", _F, (HIDDEN, TOP)),
-            ("top_bias", _F, TOP),
-            ("output", _F, (TOP, 1)),
-        ],
-        align=True,
-    )
+NETWORK = np.dtype(
+    [
+        ("cues", _F, (CUE_BUCKETS, SUMMARY)),
+        ("message", _F, (MESSAGE_SIZE, SUMMARY)),
+        ("summary_bias", _F, SUMMARY),
+        ("as_candidate", _F, (SUMMARY, HIDDEN)),
+        ("as_reply", _F, (SUMMARY, HIDDEN)),
+        ("as_opener", _F, (SUMMARY, HIDDEN)),
+        ("reply_message", _F, (MESSAGE_SIZE, HIDDEN)),
+        ("opener_message", _F, (MESSAGE_SIZE, HIDDEN)),
+        ("reply_bias", _F, HIDDEN),
+        ("opener_bias", _F, HIDDEN),
+        ("pair", _F, (PAIR_SIZE, HIDDEN)),
+        ("conversation", _F, (CONVERSATION_SIZE, HIDDEN)),
+        ("top", _F, (HIDDEN, TOP)),
+        ("top_bias", _F, TOP),
+        ("output", _F, (TOP, 1)),
+        ("opening_bias", _F, 1),  # not learned: see the `opening_bias` setting
+    ],
+    align=True,
+)
 
 
 @cache
 def window_layout(dimensions: int) -> np.dtype[np.void]:
+    """Cached, because Numba compares two layouts field by field on every call unless they are one object."""
     return np.dtype(
         [
             # What is kept from message to message, beside the rows.

@@ -8,18 +8,22 @@ from disentangler.compiling import compiled
 from disentangler.ranker.layer import linear, rectified
 from disentangler.ranker.layout import WINDOW, Record
 
+_BRISK = 0.2
+"""The pace of a channel with a message every 15 seconds or so."""
+
 
 @compiled
 def summarise(window: Record, network: Record) -> None:
     """Condense the new message, once, into what it contributes as a reply and later as a candidate."""
     summary, zeros = window.summary, window.zeros
-    linear(summary, network.summary_bias, zeros, window.meaning, network.meaning)
+    for k in range(len(summary)):
+        summary[k] = 0
     share = np.float32(1 / math.sqrt(max(window.cue_count, 1)))
     for cue in range(window.cue_count):
         weights = network.cues[window.cues[cue]]
         for k in range(len(weights)):
             summary[k] += share * weights[k]
-    rectified(summary, summary, zeros, window.message.view(np.float32), network.message)
+    rectified(summary, summary, network.summary_bias, window.message.view(np.float32), network.message)
     linear(window.keys[window.now % WINDOW], zeros, zeros, summary, network.as_candidate)
 
 
@@ -37,7 +41,9 @@ def score(window: Record, network: Record) -> None:
     message = window.message.view(np.float32)
     linear(hidden, network.opener_bias, zeros, window.summary, network.as_opener)
     rectified(hidden, hidden, zeros, message, network.opener_message)
-    probabilities[0] = largest = _logit(window, network)
+    # In a slow channel a missed opening costs more than a false one, as it swallows all the answers too.
+    leaning = network.opening_bias[0] * (window.pace - _BRISK)
+    probabilities[0] = largest = _logit(window, network) + leaning
     linear(reply, network.reply_bias, zeros, window.summary, network.as_reply)
     linear(reply, reply, zeros, message, network.reply_message)
     for slot in range(1, window.slot_count):

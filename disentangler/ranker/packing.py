@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from disentangler.model_file import ModelFile
-from disentangler.ranker.layout import FEATURE_NAMES, LEXICON, PIECES, Record, network_layout
+from disentangler.ranker.layout import FEATURE_NAMES, LEXICON, NETWORK, PIECES, Record
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -27,10 +27,10 @@ def unpack_lexicon(file: ModelFile) -> Record:
     return lexicon
 
 
-def unpack_network(file: ModelFile, dimensions: int) -> Record:
+def unpack_network(file: ModelFile) -> Record:
     if file.header.features != FEATURE_NAMES:
         raise ValueError("it was trained on other features")
-    return _unpack(file.arrays, "network", network_layout(dimensions))
+    return _unpack(file.arrays, "network", NETWORK)
 
 
 def _unpack(arrays: Arrays, part: str, layout: np.dtype[np.void]) -> Record:

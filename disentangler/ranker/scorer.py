@@ -38,6 +38,7 @@ class Ranker:
     lexicon: Record
     network: Record
     encode: Encode | None = None
+    encoded_size: int = 0
 
     history: ClassVar[int] = HISTORY
 
@@ -48,7 +49,7 @@ class Ranker:
 class RankerScorer:
     def __init__(self, model: Ranker) -> None:
         self._model = model
-        self.window: Record = np.zeros(1, window_layout(model.network["meaning"].shape[1]))
+        self.window: Record = np.zeros(1, window_layout(STATIC + model.encoded_size))
         self.window["word_heads"] = NEVER * WORDS
         self.window["names"] = NEVER
         self._encoded = self.window["meaning"][0, STATIC:]

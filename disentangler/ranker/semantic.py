@@ -4,7 +4,6 @@ from disentangler.errors import UnbraidError
 from disentangler.kinds import Job, Kind
 from disentangler.model_file import ModelFile
 from disentangler.ranker.encoder import Encoder
-from disentangler.ranker.layout import STATIC
 from disentangler.ranker.packing import unpack_lexicon, unpack_network
 from disentangler.ranker.scorer import Ranker
 from disentangler.ranker.settings import SemanticSettings
@@ -25,9 +24,9 @@ def _encoder(settings: SemanticSettings, file: ModelFile | None) -> Encoder:
 
 def _build(settings: SemanticSettings, file: ModelFile | None) -> Ranker:
     if file is None:
-        raise ValueError("the shipped weights are missing")
-    network = unpack_network(file, STATIC + len(file.arrays["encoder.fingerprint"]))
-    return Ranker("semantic", unpack_lexicon(file), network, _encoder(settings, file).encode)
+        raise UnbraidError("The semantic model's file is missing. Install Unbraid again.")
+    encode, size = _encoder(settings, file).encode, len(file.arrays["encoder.fingerprint"])
+    return Ranker("semantic", unpack_lexicon(file), unpack_network(file), encode, size)
 
 
 def _fit(settings: SemanticSettings, job: Job) -> ModelFile:

@@ -1,4 +1,4 @@
-"""The ranker's hyperparameters. All but the encoder's place matter only to training."""
+"""The ranker's hyperparameters."""
 
 from typing import Annotated
 
@@ -10,19 +10,25 @@ from disentangler.ranker.encoder import DEFAULT_ENCODER
 class RankerSettings(Struct, frozen=True):
     messages: Annotated[
         int, Meta(ge=1000, le=100_000_000, description="Most messages to learn from, repeats included.")
-    ] = 3_000_000
+    ] = 1_200_000
     learning_rate: Annotated[float, Meta(gt=0, le=0.1, description="Adam's largest step.")] = 0.004
-    weight_decay: Annotated[float, Meta(ge=0, le=10, description="Pull towards simple weights.")] = 0.2
+    weight_decay: Annotated[float, Meta(ge=0, le=10, description="Pull towards simple weights.")] = 0.5
     dropout: Annotated[float, Meta(ge=0, le=1, description="Share of words hidden while learning.")] = 0.35
     simulated: Annotated[
         float, Meta(ge=0, le=1, description="Share of chat replayed with other paces and manners.")
     ] = 0.75
-    guidance: Annotated[
-        float, Meta(ge=0, le=1, description="Share of the model's own mistakes put right while learning.")
-    ] = 0
+    opening_bias: Annotated[
+        float, Meta(ge=-10, le=10, description="How much more readily a slow channel opens conversations.")
+    ] = 1.4
     without: Annotated[
         str, Meta(description="Features to leave out: names or patterns like *cosine*, separated by spaces.")
     ] = ""
+
+
+class StandardSettings(RankerSettings, frozen=True):
+    distil: Annotated[
+        bool, Meta(description="Make the word-piece vectors afresh. Needs the `semantic` extra.")
+    ] = False
 
 
 class SemanticSettings(RankerSettings, frozen=True):

@@ -8,6 +8,9 @@ from disentangler.ranker.people import names
 
 _HABIT_SPAN = 128
 """Messages from which a channel's habits are read."""
+_FEWEST_OPENERS = 0.12
+"""This habit is read from the ranker's own choices. Without a floor, missed openings make it expect fewer
+still, until the whole channel is one conversation."""
 _DAY = 86400.0
 
 
@@ -165,7 +168,7 @@ def describe_channel(window: Record) -> None:
     message.channel_native = 3 * native * share
     message.channel_threaded = 2 * threaded * share
     message.channel_addressed = 3 * (addressed + 1) * share
-    message.channel_openers = 4 * (openers + 0.5) * share
+    message.channel_openers = 4 * max((openers + 0.5) * share, _FEWEST_OPENERS)
     message.channel_switches = 2 * (switches + 0.8) * share
     message.channel_length = 3 * (lengths + 3) * share - 1.5
 

@@ -8,12 +8,14 @@ from random import Random
 
 from msgspec.structs import replace
 
+from disentangler.errors import UnbraidError
 from disentangler.messages import Message, Transcript
 from disentangler.ranker.training.lines import CONTEXT, Line, conversations_of, lines_of, with_seconds
 from disentangler.ranker.training.manners import Manners
 from disentangler.ranker.training.weaving import Conversation, Weaver, log_uniform
 
 _LENGTH = 600
+_FEWEST_LABELS = 10
 _TOPIC_WORD = re.compile(r"\w{4,}")
 
 
@@ -53,6 +55,10 @@ class Episodes:
         # The square root gives a small corpus from another platform more than its share.
         self._weights = [sum(corpus.sizes) ** 0.5 for corpus in self._corpora]
         self.labelled = sum(sum(corpus.sizes) for corpus in self._corpora)
+        if self.labelled < _FEWEST_LABELS:
+            raise UnbraidError(
+                f"Training needs {_FEWEST_LABELS} labelled messages, not {self.labelled}. Label more."
+            )
 
     def texts(self) -> list[str]:
         """Every real text that an episode can be made of."""

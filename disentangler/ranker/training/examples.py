@@ -1,15 +1,13 @@
 """Plays episodes through the real engine, and keeps the features that it worked out."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass
-from dataclasses import replace as replaced
-from random import Random
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from disentangler.engine import predict
+from disentangler.messages import Message
 from disentangler.ranker.layout import CANDIDATES, CONVERSATION_SIZE, CUES, MESSAGE_SIZE, PAIR_SIZE, STATIC
 from disentangler.ranker.scorer import Ranker, RankerScorer
 from disentangler.ranker.training.episodes import Episode
@@ -23,11 +21,10 @@ _GUESSED_LINK_WEIGHT = 0.2
 class Examples:
     """Room for `size` messages. An example is a labelled message with its candidates."""
 
-    def __init__(self, size: int, dimensions: int) -> None:
+    def __init__(self, size: int) -> None:
         self.size = size
         self.messages = self.options = 0
         self.features = np.zeros((size, MESSAGE_SIZE), np.float32)
-        self.meanings = np.zeros((size, dimensions), np.float32)
         self.cues = np.zeros((size, CUES), np.int32)
         self.cue_counts = np.zeros(size, np.int64)
         # By message: 0 candidates and no weight if it is no example.
@@ -45,16 +42,14 @@ class Examples:
         self.messages = self.options = 0
         self.counts[:] = 0
 
-    def play(
-        self, episode: Episode, model: Ranker, vectors: Mapping[str, Floats], guidance: float, random: Random
-    ) -> None:
-        """`guidance` is the chance that a wrong choice is put right before the next message.
+    def play(self, episode: Episode, model: Ranker, vectors: Mapping[str, Floats], guided: bool) -> None:
+        """If `guided`, a wrong choice is put right before the next message.
 
         Left wrong, it teaches the ranker what to do after its own mistakes, which is how it will be used.
         """
         count = min(len(episode.lines), self.size - self.messages)
-        recorder = _Recorder(self, episode, replaced(model, encode=None), vectors, guidance, random)
-        for _ in predict(recorder, episode.messages[:count], replied_to=None):
+        recorder = _Recorder(self, episode, model, vectors, guided)
+        for _ in predict(recorder, episode.messages[:count]):
             pass
 
 
@@ -67,12 +62,11 @@ class _Recorder(RankerScorer):
         episode: Episode,
         model: Ranker,
         vectors: Mapping[str, Floats],
-        guidance: float,
-        random: Random,
+        guided: bool,
     ) -> None:
         super().__init__(model)
         self.kind, self.history = model.kind, model.history
-        self._examples, self._vectors, self._guidance, self._random = examples, vectors, guidance, random
+        self._examples, self._vectors, self._guided = examples, vectors, guided
         self._foreign = episode.foreign
         self._lines: Iterator[Line] = iter(episode.lines)
         self._first = examples.messages
@@ -89,7 +83,7 @@ class _Recorder(RankerScorer):
     def scorer(self) -> "_Recorder":
         return self
 
-    def read(self, message: Any) -> None:
+    def read(self, message: Message) -> None:
         self._line = line = next(self._lines)
         if self._vectors and not message.notice:
             blend = sum(self._vectors[text] * (len(text) + 1) for text in line.sources)
@@ -97,7 +91,6 @@ class _Recorder(RankerScorer):
         super().read(message)
         examples, at = self._examples, self._examples.messages
         examples.features[at] = self._view["message"]
-        examples.meanings[at] = self._view["meaning"]
         examples.cues[at] = self._view["cues"]
         examples.cue_counts[at] = self._cue_count[0]
 
@@ -123,7 +116,7 @@ class _Recorder(RankerScorer):
         examples.candidates[rows] = positions + self._first
         examples.same_conversation[rows], examples.is_parent[rows] = same, parent
         examples.options = rows.stop
-        if self._random.random() >= self._guidance:
+        if not self._guided:
             return choice
         if opens:
             return OPENS, 0, 1.0

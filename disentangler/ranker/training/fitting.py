@@ -10,32 +10,37 @@ import numpy as np
 from disentangler.catalog import SHIPPED
 from disentangler.kinds import Job, Progress
 from disentangler.model_file import Header, ModelFile, read_model_file
-from disentangler.ranker.encoder import Encoder
-from disentangler.ranker.layout import FEATURE_NAMES, STATIC, network_layout
+from disentangler.ranker.encoder import DEFAULT_ENCODER, Encoder
+from disentangler.ranker.layout import FEATURE_NAMES, NETWORK
 from disentangler.ranker.packing import pack, unpack_lexicon, unpack_network
 from disentangler.ranker.scorer import Ranker
-from disentangler.ranker.settings import RankerSettings
+from disentangler.ranker.settings import RankerSettings, SemanticSettings
 from disentangler.ranker.training.episodes import Episodes
 from disentangler.ranker.training.examples import Floats
 from disentangler.ranker.training.learning import initialise, learn
+from disentangler.ranker.training.lexicon import distil_lexicon
 
 _ENCODING_SHARE = 0.4
 _TEXTS_AT_ONCE = 256
 
 
-def fit(kind: str, settings: RankerSettings, job: Job, encoder: Encoder | None = None) -> ModelFile:
+def fit(
+    kind: str, settings: RankerSettings, job: Job, encoder: Encoder | None = None, distil: bool = False
+) -> ModelFile:
     episodes = Episodes(job.transcripts, settings.simulated, job.seed)
     extra = {"encoder.fingerprint": encoder.fingerprint()} if encoder else {}
-    dimensions = STATIC + sum(map(len, extra.values()))
-    # The word-piece vectors are not learned from labels, so a new model borrows the shipped ones.
-    lexicon = unpack_lexicon(job.start or read_model_file(SHIPPED / "standard.model"))
-    if job.start:
-        model = Ranker(kind, lexicon, unpack_network(job.start, dimensions))
+    if distil:
+        teacher = Encoder(DEFAULT_ENCODER, SemanticSettings().tokens)
+        lexicon = distil_lexicon(teacher, encode_all(teacher, episodes.texts(), job.progress))
     else:
-        model = Ranker(kind, lexicon, np.zeros(1, network_layout(dimensions)))
+        # The word-piece vectors owe nothing to labels, so a new model borrows the shipped ones.
+        lexicon = unpack_lexicon(job.start or read_model_file(SHIPPED / "standard.model"))
+    network = unpack_network(job.start) if job.start else np.zeros(1, NETWORK)
+    model = Ranker(kind, lexicon, network, encoded_size=sum(map(len, extra.values())))
+    if job.start is None:
         initialise(model, job.seed)
     vectors = encode_all(encoder, episodes.texts(), job.progress) if encoder else {}
-    done = _ENCODING_SHARE if encoder else 0
+    done = _ENCODING_SHARE if encoder or distil else 0
 
     def progress(step: str, share: float) -> None:
         job.progress(step, done + (1 - done) * share)

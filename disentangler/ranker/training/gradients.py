@@ -12,6 +12,7 @@ from disentangler.ranker.training.examples import Examples, Floats
 
 Weights = dict[str, Floats]
 _TINY = 1e-20
+_NOISE = 0.4
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,10 @@ def run(
 
     # Words are hidden at random, so that the ranker does not come to lean on one channel's vocabulary.
     cues = _bag_of_cues(examples, messages, rng.random((len(messages), CUES)) >= dropout)
-    meanings = examples.meanings[messages] * (rng.random((len(messages), 1)) >= dropout)
     features, pairs = examples.features[messages], examples.pairs[rows]
-    summary = np.maximum(
-        cues @ w["cues"] + meanings @ w["meaning"] + features @ w["message"] + w["summary_bias"], 0
-    )
+    # Noise keeps it from telling the training channels apart by their exact habits.
+    features += rng.standard_normal(features.shape, np.float32) * np.float32(dropout * _NOISE)
+    summary = np.maximum(cues @ w["cues"] + features @ w["message"] + w["summary_bias"], 0)
     my_summary, my_features = summary[own], features[own]
     hidden = np.empty((size + len(rows), len(w["top"])), np.float32)
     hidden[:size] = my_summary @ w["as_opener"] + my_features @ w["opener_message"] + w["opener_bias"]
@@ -95,7 +95,6 @@ def run(
     d_pairs = pairs.T @ d_candidate
     gradients = {
         "cues": cues.T @ d_summary,
-        "meaning": meanings.T @ d_summary,
         "message": features.T @ d_summary,
         "summary_bias": d_summary.sum(axis=0),
         "as_candidate": summary.T @ d_key,

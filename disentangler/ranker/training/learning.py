@@ -23,9 +23,10 @@ _ROUND = 40_000
 """Messages played before learning from them."""
 _RUN, _RUNS_PER_BATCH = 16, 16
 """Neighbouring messages share most candidates, so a batch is made of a few runs of them."""
-_PASSES, _ADAPTING_PASSES = 60, 40
+_PASSES, _ADAPTING_PASSES = 60, 150
 """Each labelled message is seen about this often at most, in one guise or another."""
-_TEXT_DECAY = {"cues": 3.0, "meaning": 3.0}
+_CUE_DECAY = 3
+"""Words are what the ranker could most easily learn by heart."""
 
 
 def initialise(model: Ranker, seed: int) -> None:
@@ -33,7 +34,7 @@ def initialise(model: Ranker, seed: int) -> None:
     for name, weights in _weights_of(model).items():
         if not name.endswith("bias"):
             weights[:] = rng.normal(
-                0, 0.02 if name in _TEXT_DECAY else 0.8 / math.sqrt(len(weights)), weights.shape
+                0, 0.02 if name == "cues" else 0.8 / math.sqrt(len(weights)), weights.shape
             )
 
 
@@ -45,7 +46,6 @@ def _unused_rows(without: list[str]) -> list[tuple[str, slice | int]]:
     """Where the weights of the named features lie."""
     places: dict[str, list[tuple[str, slice | int]]] = {
         "text.cues": [("cues", slice(None))],
-        "text.meaning": [("meaning", slice(None))],
     }
     rows: Counter[str] = Counter()
     for name in FEATURE_NAMES:
@@ -96,9 +96,9 @@ def learn(
             state[2] = weights[name].ravel()
     budget = min(settings.messages, episodes.labelled * (_ADAPTING_PASSES if adapting else _PASSES))
     rounds = max(math.ceil(budget / _ROUND), 4)
-    examples = Examples(max(budget // rounds, 64), len(weights["meaning"]))
-    peak = settings.learning_rate / (8 if adapting else 1)
-    step = 0
+    examples = Examples(max(budget // rounds, 64))
+    peak = settings.learning_rate / (3 if adapting else 1)
+    weights["opening_bias"][:] = step = 0
     unused = _unused_rows(settings.without.split())
     _silence(weights, unused)
     # One thread is the fastest for matrices this small, and gives the same sums every time.
@@ -106,8 +106,7 @@ def learn(
         for round_ in range(rounds):
             examples.clear()
             while examples.messages < examples.size:
-                guidance = settings.guidance if round_ or adapting else 1
-                examples.play(episodes.draw(), model, vectors, guidance, random)
+                examples.play(episodes.draw(), model, vectors, guided=not (round_ or adapting))
                 progress("Learning", (round_ + examples.messages / examples.size / 2) / rounds)
             usable = np.flatnonzero(examples.counts)
             runs = [usable[at : at + _RUN] for at in range(0, len(usable), _RUN)]
@@ -118,7 +117,8 @@ def learn(
                 step += 1
                 rate = peak * min(step / 20, 1) * (1 - (round_ + at / len(runs)) / rounds)
                 for name, gradient in result.gradients.items():
-                    decay = settings.weight_decay * _TEXT_DECAY.get(name, 1)
+                    decay = settings.weight_decay * (_CUE_DECAY if name == "cues" else 1)
                     _adam(weights[name].reshape(-1), gradient.reshape(-1), states[name], rate, decay, step)
                 _silence(weights, unused)
             progress("Learning", (round_ + 1) / rounds)
+    weights["opening_bias"][:] = settings.opening_bias

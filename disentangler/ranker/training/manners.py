@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Sequence
 from datetime import UTC, datetime
-import os
 from random import Random
 
 from disentangler.messages import Message
@@ -24,7 +23,6 @@ class Manners:
         self._quoting = random.choice([0, 0, 0.05, 0.2])
         self._pinging = random.choice([0, 0, 0.1, 0.4]) * woven
         self._linking = random.choice([0, 0.1, 0.3, 0.6]) * woven
-        self._links: dict[Hashable, str] = {}
         self.foreign = random.random() < 0.06
 
     def write(self, lines: Sequence[Line]) -> list[Message]:
@@ -78,11 +76,8 @@ class Manners:
                 return text, line.addressee if self._chance(self._addressing) else None, None
             if len(text) > 30 and self._chance(self._linking):
                 link = f"https://github.com/team/project/pull/{self._random.randrange(10000)}"
-                self._links[line.conversation] = link
                 text = link if self._chance(0.15) else f"{text}\n{link}"
             return text, MAINTAINER if self._chance(self._pinging) else line.addressee, None
-        if os.environ.get("XB") and line.conversation in self._links and self._chance(0.5 if line.time - parent.time > _LONG_PAUSE and parent.author == line.author else 0.02):
-            text += f" {self._links[line.conversation]}"
         # People take the trouble to point at a message when it would otherwise be unclear what they mean.
         unclear = previous.conversation != line.conversation or line.time - previous.time > _LONG_PAUSE
         need = 1 if unclear else self._replying_nearby * (0.15 if previous.author == line.author else 1)

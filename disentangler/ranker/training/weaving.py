@@ -4,9 +4,9 @@ The labelled corpora are a fast IRC help channel and a few calm rooms. Most Disc
 neither, and the ranker can only learn to read a channel's habits from channels whose habits differ.
 """
 
-import math, os
+import math
 from collections.abc import Collection, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from random import Random
 
 from msgspec.structs import replace
@@ -31,7 +31,6 @@ class Weaver:
         self._names: dict[str, str] = {}
         self._strangers = 0
         self._unanswered = random.choice([0, 0, 0.1, 0.3, 0.5, 0.7])
-        self._bumping = random.choice([0, 0.1, 0.3]) if os.environ.get("XB") else 0
         self._remarks = random.choice([0.1, 0.3, 1])
         self._merging = random.choice([0, 0, 0.5, 0.9, 0.9, 0.9])
         self._span = random.choice([1, 3, 6])
@@ -74,14 +73,7 @@ class Weaver:
         keep = 1
         while keep < min(len(conversation), 3) and conversation[keep].author == conversation[0].author:
             keep += 1
-        keep += self._random.choice([0, 0, 0, 1, 3])
-        opening = conversation[0]
-        later = [line for line in conversation[keep:] if line.author == opening.author and len(line.text) > 40]
-        if not later or self._random.random() >= self._bumping:
-            return conversation[:keep]
-        # The asker comes back, hours later, to the question that got nowhere.
-        time = conversation[keep - 1].time + log_uniform(self._random, 600, 40000)
-        return [*conversation[:keep], replace(later[0], time=time, parents=(opening.id,), addressee=None)]
+        return conversation[: keep + self._random.choice([0, 0, 0, 1, 3])]
 
     def _merge(self, conversation: Conversation) -> Conversation:
         """Join a person's run of short lines into one post, as people write where chat is slow."""
@@ -135,7 +127,7 @@ class Weaver:
         random = self._random
         times = [start]
         seen = {conversation[0].author}
-        for before, line in zip(conversation, conversation[1:], strict=False):
+        for before, line in pairwise(conversation):
             turn = line.author != before.author
             time = times[-1] + (line.time - before.time + 1) * (self._stretch if turn else self._stretch**0.4)
             if random.random() < self._absence * (1.5 if line.author not in seen else 0.6 if turn else 0.1):

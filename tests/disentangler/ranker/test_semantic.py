@@ -1,0 +1,62 @@
+import shutil
+
+import pytest
+from msgspec.structs import replace
+
+from disentangler import UnbraidError, build_model, load_model, predict, train
+from disentangler.catalog import SHIPPED
+from disentangler.model_file import read_model_file
+from disentangler.ranker.encoder import DEFAULT_ENCODER, Encoder
+from disentangler.validation import assign_all, score
+from tests.disentangler.ranker.test_learning import QUICK, SAMPLE
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    try:
+        encoder = Encoder(DEFAULT_ENCODER, 64)
+    except UnbraidError as error:
+        pytest.skip(str(error))
+    folder = tmp_path_factory.mktemp("encoder")
+    shutil.copy(encoder.vocabulary, folder)
+    shutil.copy(encoder.weights, folder / "model.onnx")
+    return str(folder)
+
+
+def test_the_encoder_can_come_from_a_folder(folder):
+    models = load_model("semantic"), load_model("semantic", {"encoder": folder})
+    by_name, from_folder = (assign_all(model, SAMPLE) for model in models)
+
+    assert by_name == from_folder
+    assert score(SAMPLE, by_name).one_to_one > 78
+
+
+def test_a_model_trained_with_a_chosen_encoder_finds_it_again(folder):
+    file = train(SAMPLE, "semantic", QUICK | {"encoder": folder})
+
+    assert file.header.settings["encoder"] == folder
+    assert len({found.conversation for _, found in predict(build_model(file), SAMPLE[0].messages)}) > 1
+
+
+def test_weights_fitted_to_another_encoder_are_refused(folder):
+    file = read_model_file(SHIPPED / "semantic.model")
+    other = {"encoder.fingerprint": file.arrays["encoder.fingerprint"][::-1]}
+
+    with pytest.raises(UnbraidError, match="another encoder"):
+        build_model(replace(file, arrays=file.arrays | other))
+
+
+def test_a_folder_without_the_files_is_named(folder, tmp_path):
+    with pytest.raises(UnbraidError, match=f"{tmp_path.name}: the encoder's folder has no"):
+        load_model("semantic", {"encoder": str(tmp_path)})
+
+
+def test_distilled_vectors_put_related_words_together(folder):
+    lexicon = build_model(train(SAMPLE, "standard", QUICK | {"distil": True})).lexicon[0]
+    encoder = Encoder(folder, 64)
+    wifi, router, pizza = (
+        lexicon["piece_vectors"][encoder.token_ids(word)[1]].astype(float)
+        for word in ("wireless", "network", "pizza")
+    )
+
+    assert wifi @ router > 2 * abs(wifi @ pizza)
