@@ -97,7 +97,7 @@ def learn(
     budget = min(settings.messages, episodes.labelled * (_ADAPTING_PASSES if adapting else _PASSES))
     rounds = max(math.ceil(budget / _ROUND), 4)
     examples = Examples(max(budget // rounds, 64))
-    peak = settings.learning_rate / (3 if adapting else 1)
+    peak = settings.learning_rate / (7 if adapting else 1)
     weights["opening_bias"][:] = step = 0
     unused = _unused_rows(settings.without.split())
     _silence(weights, unused)
