@@ -26,7 +26,7 @@ class Encoder:
             raise UnbraidError(
                 'The sentence encoder needs an extra: run pip install ".[semantic]" in the checkout.'
             ) from error
-        weights = _find(source, _WEIGHTS)
+        self.weights = _find(source, _WEIGHTS)
         options = onnxruntime.SessionOptions()
         # One text is too little to share out, and channels already run side by side.
         options.intra_op_num_threads = 1
@@ -35,7 +35,7 @@ class Encoder:
             tokenizer = Tokenizer.from_file(self.vocabulary)
             tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=tokens)
             self._tokenizer = tokenizer.compile()
-            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(self.weights, options, ["CPUExecutionProvider"])
         except Exception as error:  # Neither library has a base class of its own.
             raise UnbraidError(f"{source}: the encoder's files are damaged. Fetch them again.") from error
         self._inputs = [entry.name for entry in self._session.get_inputs()]

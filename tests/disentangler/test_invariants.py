@@ -1,5 +1,6 @@
 """What must hold for every model, whatever it decides."""
 
+import dataclasses
 import random
 from datetime import timedelta
 from functools import cache
@@ -51,11 +52,13 @@ def model_of(variant):
     if "classifier" in chosen:
         return build_model(train([chat_transcript(300)], name, chosen))
     try:
-        return load_model(name, chosen)
+        model = load_model(name, chosen)
     except UnbraidError as error:
         if name != "semantic":
             raise
         pytest.skip(str(error))
+    # These tests play each stream several times, and encoding would be nearly all of their time.
+    return dataclasses.replace(model, encode=cache(model.encode)) if name == "semantic" else model
 
 
 def stream(seed, count):
