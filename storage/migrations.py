@@ -60,6 +60,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE TABLE chores (name TEXT PRIMARY KEY) WITHOUT ROWID",
         """CREATE VIRTUAL TABLE search USING fts5(
             terms, content='', detail=none, columnsize=0, tokenize=ascii)""",
+        # Now and then a commit merges a fixed number of the index's pages. Small ones make it brief.
+        "INSERT INTO search (search, rank) VALUES ('pgsz', 960)",
     ),
 )
 
