@@ -17,6 +17,8 @@ from itertools import islice
 from pathlib import Path
 from sqlite3 import connect
 
+from msgspec.structs import replace
+
 from benchmarks.chat import START, chat
 from disentangler import DEFAULT_MODEL
 from storage import channels, messages
@@ -61,7 +63,10 @@ class Community:
             room, expected = feeder.room, self.expected[feeder.room]
             for message in islice(script, ROUND):
                 platform.repeats = 2 if rng.random() < 0.01 else 1
-                said = await feeder.say(message)
+                # Nobody can reply to a message that is gone, and no history would show a thread under one.
+                said = await feeder.say(
+                    message if feeder.holds(message.reply_to) else replace(message, reply_to=None)
+                )
                 expected[said.id] = hash(said.text)
                 self.done.update(messages=1, repeats=platform.repeats - 1)
             if rng.random() < 0.8:

@@ -13,6 +13,10 @@ class Feeder:
         self.people = {} if people is None else people
         self._ids = FIFOCache(2000)
 
+    def holds(self, id):
+        """Whether the chat's message with this id is still there to be replied to."""
+        return self._ids.get(id) in self.room.posts
+
     async def say(self, message):
         """Returns the message as the bot ought to understand it, worked out without the adapter."""
         if message.author not in self.people:
