@@ -73,7 +73,11 @@ class Database:
     async def flush(self) -> None:
         """Copy the log into the file beside the writer, which would otherwise stop to do so itself."""
         async with self._checkpointing:
-            await self._on(self._flusher, lambda db: db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall())
+            # The log starts afresh only if nothing was added during a pass, and each pass is shorter.
+            for _ in range(4):
+                await self._on(
+                    self._flusher, lambda db: db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+                )
 
     async def check(self) -> None:
         verdict = await self.read(lambda db: db.execute("PRAGMA quick_check(1)").fetchone()[0])
