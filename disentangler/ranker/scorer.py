@@ -58,7 +58,7 @@ class RankerScorer:
         model, mentions = self._model, message.mentions
         if model.encode is not None:
             self._encoded[:] = 0 if message.notice else model.encode(message.text)
-        name = code_points(message.name or message.author)
+        name = code_points(message.display_name)
         # Ids are only ever compared, so a hash that differs from process to process serves.
         _read(
             self.window,
@@ -115,11 +115,11 @@ def _read(
     if row.native:
         for back in range(1, min(window.now + 1, WINDOW)):
             if survey.earlier(window, back).id == reply_to:
-                people.add_addressee(row, survey.earlier(window, back).author, row.native)
+                people.add_addressee(row, survey.earlier(window, back).author, True)
                 break
     for person in (mention, second_mention):
         if person != _NOBODY:
-            people.add_addressee(row, person, person != _NOBODY)
+            people.add_addressee(row, person, True)
     people.learn_name(window, lexicon, name)
     reading.read_text(window, lexicon, text[: 0 if row.notice else len(text)], flags & _ATTACHED > 0)
     reading.store_meaning(window)
