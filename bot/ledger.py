@@ -1,6 +1,5 @@
 """Changes one channel within a transaction, and keeps what is derived from its messages true."""
 
-import secrets
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from sqlite3 import Connection
@@ -95,7 +94,6 @@ class Ledger:
         channel.last_message = stored.key
         channel.newest = max(channel.newest or stored.turn, stored.turn)
         channel.last_conversation = max(channel.last_conversation, stored.assignment.conversation)
-        self._revise()
         self.effects.stored += 1
         conversation = self.conversation(stored.assignment.conversation, message.timestamp)
         if message.timestamp < conversation.started:
@@ -188,14 +186,10 @@ class Ledger:
             corrections.drop_title(self.db, self.key, title)
             self.effects.untitled += 1
 
-    def _revise(self) -> None:
-        # Random, for a count could be reached twice when a transaction is rolled back.
-        self.stored.revision = secrets.randbits(62)
-
     def _unsettle(self, changed: Sequence[StoredMessage], erased: bool) -> None:
         horizon = messages.turn_from_end(self.db, self.key, self._history) or DAWN
         if any(each.turn >= horizon for each in changed):
-            self._revise()
+            self.stored.revise()
             self.effects.stale.append(self.key)
         for each in changed:
             self.disturb(each.assignment.conversation)

@@ -32,7 +32,7 @@ class Pipeline:
         self.needs_checkpoint = True
         self._counts = counts
         self._queue: deque[Event] = deque()
-        self._working = self._closing = False
+        self._working = self._renewing = self._closing = False
         self._put = self._done = 0
         self._progress = asyncio.Condition()
 
@@ -58,10 +58,13 @@ class Pipeline:
 
         def transaction(db: Connection) -> T:
             result = work(db, effects, *arguments)
-            self.sorter.drop_stale(effects)
+            self.sorter.engines.outdate(effects.stale)
             return result
 
         result = await self.database.write(transaction)
+        if self.sorter.engines.outdated and not self._renewing:
+            self._renewing = True
+            self.tasks.start(self._renew())
         self.tags.put(effects.tags)
         self._counts["messages_stored"] += effects.stored
         self._counts["messages_erased"] += effects.erased
@@ -112,3 +115,12 @@ class Pipeline:
             log.error("%s Messages that were not stored will be read back at the next start.", error)
         finally:
             self._working = False
+
+    async def _renew(self) -> None:
+        """Each step queues for the writing thread, so events are stored in between."""
+        engines = self.sorter.engines
+        try:
+            while engines.outdated and not self._closing:
+                await self.database.read_between_writes(engines.renew)
+        finally:
+            self._renewing = False

@@ -1,8 +1,7 @@
 """Turns events into stored, assigned messages. It runs on the database's writing thread."""
 
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from sqlite3 import Connection
 
@@ -10,41 +9,25 @@ from msgspec.structs import replace
 
 from bot import tagging
 from bot.config import Config
+from bot.engines import Engines
 from bot.events import Channel, ChannelDeleted, Deleted, Edited, Event, Posted, ServerLeft, ThreadDeleted
 from bot.ledger import CHUNK, Effects, Ledger
 from bot.times import Clock
-from disentangler import Anchor, Assignment, Disentangler, Message, Model
+from disentangler import Anchor, Assignment, Message, Model
 from storage import channels, conversations, messages
 from storage.records import DAWN, StoredChannel, StoredMessage
 
-ENGINES = 512
-"""Channels whose working state stays in memory. Another's is rebuilt from storage when it speaks."""
 SLIGHTLY_LATE = timedelta(minutes=5)
 """Up to this, a late message is taken in order of arrival. An older one is read in its own time's context."""
-
-
-@dataclass
-class _Engine:
-    """A channel's working state, good for a message from `turn` until the next stored one."""
-
-    disentangler: Disentangler
-    revision: int
-    turn: datetime
-    until: datetime | None
 
 
 class Sorter:
     def __init__(self, model: Model, config: Config, clock: Clock) -> None:
         self._model, self._config, self._clock = model, config, clock
-        self._engines: OrderedDict[int, _Engine] = OrderedDict()
+        self.engines = Engines(model)
 
     def ledger(self, db: Connection, stored: StoredChannel, effects: Effects) -> Ledger:
         return Ledger(db, stored, self._model.history, effects)
-
-    def drop_stale(self, effects: Effects) -> None:
-        """Erased words must not linger in memory until the channel next speaks."""
-        for key in effects.stale:
-            self._engines.pop(key, None)
 
     def cutoff(self) -> datetime:
         """Messages before this time are past retention."""
@@ -133,12 +116,9 @@ class Sorter:
         anchor, parent_thread = self._anchor(ledger, message)
         if message.threaded:
             thread = thread or parent_thread or message.reply_to or message.id
-        engine = self._engine(ledger, turn)
-        assignment = engine.disentangler.assign(message, anchor)
+        assignment = self.engines.assign(db, channel, turn, message, anchor)
         stored = StoredMessage(channel.last_message + 1, message, turn, thread, assignment)
         ledger.add(stored)
-        engine.revision, engine.turn = channel.revision, turn
-        self._engines[channel.key] = engine
         if late:
             self._adopt_early_replies(ledger, stored)
         return stored
@@ -155,25 +135,6 @@ class Sorter:
         while merged_into := ledger.conversation(number).merged_into:
             number = merged_into
         return Anchor(anchor.id, number), thread
-
-    def _engine(self, ledger: Ledger, turn: datetime) -> _Engine:
-        """Taken out of the cache, so that a failure half-way through a message leaves none behind."""
-        channel = ledger.stored
-        engine = self._engines.pop(channel.key, None)
-        if (
-            engine
-            and engine.revision == channel.revision
-            and engine.turn <= turn
-            and (engine.until is None or turn < engine.until)
-        ):
-            engine.disentangler.last_conversation = channel.last_conversation
-            return engine
-        while len(self._engines) >= ENGINES:
-            self._engines.popitem(last=False)
-        past = messages.up_to(ledger.db, channel.key, turn, self._model.history)
-        history = ((stored.message, stored.assignment.conversation) for stored in past)
-        disentangler = Disentangler(self._model, history, channel.last_conversation, remembered=0)
-        return _Engine(disentangler, channel.revision, turn, messages.next_turn(ledger.db, channel.key, turn))
 
     def _adopt_early_replies(self, ledger: Ledger, parent: StoredMessage) -> None:
         """A reply that overtook its parent opened a conversation, which now joins the parent's."""

@@ -30,9 +30,13 @@ class Disentangler:
         self._ids: deque[str] = deque(maxlen=model.history)
         self._anchors: OrderedDict[str, Anchor] = OrderedDict()
         for message, conversation in history:
-            self._scorer.read(message)
-            self._place(message, conversation)
-            self.last_conversation = max(self.last_conversation, conversation)
+            self.recall(message, conversation)
+
+    def recall(self, message: Message, conversation: int) -> None:
+        """Take in the channel's next message, whose conversation is already known."""
+        self._scorer.read(message)
+        self._place(message, conversation)
+        self.last_conversation = max(self.last_conversation, conversation)
 
     def assign(self, message: Message, anchor: Anchor | None = None) -> Assignment:
         """Place the channel's next message.

@@ -26,6 +26,10 @@ def find(db: Connection, channel: Channel) -> StoredChannel | None:
     return _stored(row) if row else None
 
 
+def by_key(db: Connection, key: int) -> StoredChannel:
+    return _stored(db.execute(f"{_SELECT} WHERE key = ?", (key,)).fetchone())
+
+
 def namesakes(db: Connection, channel: Channel) -> list[StoredChannel]:
     """The channels of any server that have this platform and id."""
     rows = db.execute(f"{_SELECT} WHERE platform = ? AND id = ?", (channel.platform, channel.id))
@@ -48,7 +52,7 @@ def add(db: Connection, channel: Channel) -> StoredChannel:
     insert = "INSERT INTO channels (platform, server, id, name) VALUES (?, ?, ?, ?)"
     key = db.execute(insert, (*channel.key, channel.name)).lastrowid or 0
     db.execute("UPDATE channels SET last_message = ? WHERE key = ?", (key << KEY_BITS, key))
-    return _stored(db.execute(f"{_SELECT} WHERE key = ?", (key,)).fetchone())
+    return by_key(db, key)
 
 
 def set_server(db: Connection, stored: StoredChannel, server: str) -> None:

@@ -65,6 +65,10 @@ class Database:
         """Call `work(connection, *arguments)`, and commit all that it did or nothing."""
         return await self._on(self._writer, lambda db: _transaction(db, "BEGIN IMMEDIATE", work, *arguments))
 
+    async def read_between_writes(self, work: Callable[[Connection], T]) -> T:
+        """As `read`, but on the writing thread, for work on what only that thread may touch."""
+        return await self._on(self._writer, lambda db: _transaction(db, "BEGIN", work))
+
     async def checkpoint(self) -> bool:
         """Empty the write-ahead log, which holds pages as they were before an erasure. False if in use."""
         async with self._checkpointing:

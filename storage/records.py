@@ -1,5 +1,6 @@
 """The records that go into and come out of storage."""
 
+import secrets
 from datetime import UTC, datetime, timedelta
 from enum import IntEnum
 
@@ -66,6 +67,10 @@ class StoredChannel(Struct):
     @property
     def watched(self) -> bool:
         return self.watched_since is not None
+
+    def revise(self) -> None:
+        # Random, for a count could be reached twice when a transaction is rolled back.
+        self.revision = secrets.randbits(62)
 
 
 class StoredMessage(Struct, gc=False):

@@ -1,5 +1,7 @@
+import gc
 import random
 import re
+import weakref
 from zlib import crc32
 
 import pytest
@@ -9,6 +11,7 @@ from bot.config import HistoryConfig
 from bot.events import Posted
 from bot.replay import replay
 from bot.replies import Call
+from disentangler import Disentangler
 from storage.database import snapshot
 from tests.bot.world import ELSEWHERE, GENERAL, SECRET, words
 
@@ -48,6 +51,21 @@ async def test_erased_text_is_in_no_reply_and_none_of_the_databases_bytes(world,
     assert "zanzibar" not in await everything_shown(world)
     await housekeeping.checkpoint(world.bot.pipeline)
     assert b"zanzibar" not in world.bytes_on_disk().lower()
+
+
+async def test_working_state_that_read_a_deleted_message_goes_before_the_channel_speaks_again(world):
+    def states():
+        gc.collect()
+        return weakref.WeakSet(each for each in gc.get_objects() if type(each) is Disentangler)
+
+    others = set(states())
+    id = world.say("ann", "Is the zanzibar password right?")
+    await world.bot.drain()
+    readers = weakref.WeakSet(set(states()) - others)
+    assert len(readers) == 1
+    world.delete(id)
+    await world.bot.drain()
+    assert not readers
 
 
 async def test_no_copy_survives_among_thousands_of_edits_and_deletions(world):

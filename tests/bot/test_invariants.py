@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from bot import sorter
+from bot import engines
 from bot.events import Posted
 from bot.platform import PlatformError, RateLimitedError
 from bot.states import state_of
-from disentangler import MODEL_NAMES, predict
+from disentangler import MODEL_NAMES, Disentangler, predict
 from storage import channels, conversations, messages
 from storage.database import snapshot
 from storage.records import DAWN
@@ -86,7 +87,7 @@ def test_restarts_outages_and_rate_limits_change_nothing(name, seed):
 
 
 def test_a_channel_whose_state_was_evicted_carries_on_the_same(monkeypatch):
-    monkeypatch.setattr(sorter, "ENGINES", 1)
+    monkeypatch.setattr(engines, "KEPT", 1)
     said = stream(5, 40)
 
     async def scenario(world):
@@ -98,6 +99,32 @@ def test_a_channel_whose_state_was_evicted_carries_on_the_same(monkeypatch):
         assert await world.stored() == list(predict(model_of("classic"), said))
 
     in_a_world(scenario, "classic")
+
+
+@settings(max_examples=3)
+@given(seed=seeds)
+def test_messages_that_follow_edits_and_deletions_are_placed_as_after_a_restart(seed):
+    model, rng, said = model_of("standard"), random.Random(seed), stream(seed, 400)
+
+    async def scenario(world):
+        for message in said[:380]:
+            world.post(message, GENERAL, thread_of(message))
+        for message in said[380:]:
+            before = await world.stored()
+            changed = before.pop(at := rng.randrange(-10, -1))
+            if rng.random() < 0.5:
+                world.delete(changed[0].id)
+            else:
+                world.edit(changed[0].id, message.text)
+                before.insert(at + 1, (replace(changed[0], text=message.text), changed[1]))
+            # The next message comes before, during or after the rebuilding.
+            await asyncio.sleep(rng.choice([0, 0.005, 0.05]))
+            world.post(message := replace(message, reply_to=None, threaded=False))
+            fresh = Disentangler(model, [(old, found.conversation) for old, found in before]).assign(message)
+            _, found = (await world.stored())[-1]
+            assert (found.parent, found.confidence) == (fresh.parent, fresh.confidence)
+
+    in_a_world(scenario, "standard")
 
 
 @settings(max_examples=15)
