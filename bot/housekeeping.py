@@ -25,10 +25,16 @@ async def tidy(pipeline: Pipeline) -> None:
     await checkpoint(pipeline)
 
 
+def checkpoint_now(pipeline: Pipeline) -> None:
+    """Without waiting for it, as the disk takes longer than most erasures."""
+    pipeline.tasks.start(checkpoint(pipeline))
+
+
 async def checkpoint(pipeline: Pipeline) -> None:
     if pipeline.needs_checkpoint:
         pipeline.needs_checkpoint = done = False
         try:
+            await pipeline.database.flush()
             done = await pipeline.database.checkpoint()
         finally:
             pipeline.needs_checkpoint |= not done

@@ -22,7 +22,7 @@ async def forget(ask: Ask) -> Reply:
             buttons=(Button("Erase my messages", Call("forget", {"confirm": "yes"}), danger=True),),
         )
     erased = await ask.services.pipeline.write(_forget, ask)
-    await housekeeping.checkpoint(ask.services.pipeline)
+    housekeeping.checkpoint_now(ask.services.pipeline)
     return Reply(
         f"Erased {counted(erased, 'message')}", note="Yours are no longer stored, until /unbraid optin."
     )

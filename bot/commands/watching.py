@@ -68,7 +68,7 @@ async def unwatch(ask: Ask) -> Reply:
     size = await ask.write(stop)
     ask.services.intake.unwatch(ask.channel)
     if erase:
-        await housekeeping.checkpoint(ask.services.pipeline)
+        housekeeping.checkpoint_now(ask.services.pipeline)
         return Reply(f"Erased {counted(size, 'message')}", note="Nothing of this channel is stored now.")
     return Reply(
         "No longer watching this channel",

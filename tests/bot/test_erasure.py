@@ -27,7 +27,9 @@ async def everything_shown(world):
 
 
 async def forget(world, asker):
-    return await world.press(await world.ask("forget", asker), "Erase", asker)
+    reply = await world.press(await world.ask("forget", asker), "Erase", asker)
+    await world.bot.drain()
+    return reply
 
 
 @pytest.mark.parametrize("how", ["delete", "edit", "forget", "unwatch"])

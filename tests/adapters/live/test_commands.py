@@ -186,6 +186,7 @@ async def test_forget_erases_until_optin(live, chat):
     await chat.click(await live.ask("forget"), "Erase my messages")
     await live.say(live.ada, "not stored")
     assert await live.texts() == ["try zebra hay"]
+    await live.bot.drain()
     assert not any(b"crash" in file.read_bytes() for file in live.path.parent.glob("bot.db*"))
     await live.ask("optin")
     await live.say(live.ada, "stored again")
