@@ -12,7 +12,7 @@ from discord.app_commands import Choice
 from adapters.discord import rendering
 from adapters.discord.access import access
 from adapters.discord.translation import Place, locate
-from adapters.live.fitting import clip
+from adapters.live.fitting import truncate
 from bot.app import Bot
 from bot.commands.table import MESSAGE_ACTIONS
 from bot.replies import Button, Call, Reply
@@ -43,7 +43,7 @@ class Interactions:
             typed = next(option["value"] for option in data["options"][0]["options"] if option.get("focused"))
             found = await self._bot.suggest(request(_call(data)), typed)
             await response.autocomplete(
-                [Choice(name=clip(name, 100), value=value) for name, value in found[:25]]
+                [Choice(name=truncate(name, 100), value=value) for name, value in found[:25]]
             )
             return
 

@@ -10,7 +10,7 @@ import discord
 from adapters.discord.api import HAS_THREAD, NAME, calling, denied
 from adapters.discord.rendering import embeds
 from adapters.discord.translation import Nicknames, Place, find, posted
-from adapters.live.fitting import clip
+from adapters.live.fitting import truncate
 from bot.events import Channel, Posted
 from bot.markers import Marker
 from bot.platform import Address, Pace, PlatformError
@@ -75,7 +75,7 @@ class DiscordPlatform:
         with calling("create_public_threads", "send_messages_in_threads", "embed_links"):
             if address.thread is None:
                 try:
-                    await self._message(address).create_thread(name=clip(title, 100))
+                    await self._message(address).create_thread(name=truncate(title, 100))
                 except discord.HTTPException as error:
                     if error.code != HAS_THREAD:
                         raise

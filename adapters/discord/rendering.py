@@ -7,7 +7,7 @@ from datetime import datetime
 import discord
 from discord import ui
 
-from adapters.live.fitting import clip, length, paragraphs
+from adapters.live.fitting import length, paragraphs, truncate
 from bot.replies import Button, Prompt, Reply, Text
 
 Remember = Callable[[Button], str]
@@ -37,7 +37,7 @@ def _markup(part: Text | datetime) -> str:
 
 
 def embeds(reply: Reply) -> list[discord.Embed]:
-    title = escape(clip(reply.title, _TITLE // 2))
+    title = escape(truncate(reply.title, _TITLE // 2))
     room = _ALL_EMBEDS - length(title) - 2 * len(reply.entries)
     descriptions = [""]
     for paragraph in paragraphs(reply, _markup, each=_DESCRIPTION, total=room):
@@ -56,22 +56,22 @@ def controls(reply: Reply, remember: Remember) -> ui.View:
     view = ui.View()
     if reply.menu and reply.menu.options:
         options = [
-            discord.SelectOption(label=clip(option.label, 100), value=remember(Button("", option.call)))
+            discord.SelectOption(label=truncate(option.label, 100), value=remember(Button("", option.call)))
             for option in reply.menu.options
         ]
-        view.add_item(ui.Select(placeholder=clip(reply.menu.placeholder, 150), options=options))
+        view.add_item(ui.Select(placeholder=truncate(reply.menu.placeholder, 150), options=options))
     for button in reply.buttons:
         style = discord.ButtonStyle.danger if button.danger else discord.ButtonStyle.secondary
-        view.add_item(ui.Button(label=clip(button.label, 80), style=style, custom_id=remember(button)))
+        view.add_item(ui.Button(label=truncate(button.label, 80), style=style, custom_id=remember(button)))
     # Stopped, it is only a layout: discord.py neither keeps it nor dispatches to it.
     view.stop()
     return view
 
 
 def form(id: str, title: str, prompt: Prompt) -> ui.Modal:
-    modal = ui.Modal(title=clip(title, 45), custom_id=id)
-    initial = clip(prompt.initial, prompt.max_length) or None
+    modal = ui.Modal(title=truncate(title, 45), custom_id=id)
+    initial = truncate(prompt.initial, prompt.max_length) or None
     field: ui.TextInput[ui.Modal] = ui.TextInput(default=initial, max_length=prompt.max_length)
-    modal.add_item(ui.Label(text=clip(prompt.label, 45), component=field))
+    modal.add_item(ui.Label(text=truncate(prompt.label, 45), component=field))
     modal.stop()
     return modal

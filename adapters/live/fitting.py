@@ -16,7 +16,7 @@ def length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def clip(text: str, limit: int) -> str:
+def truncate(text: str, limit: int) -> str:
     if length(text) <= limit:
         return text
     return text.encode("utf-16-le", "surrogatepass")[: 2 * limit - 2].decode("utf-16-le", "ignore") + "…"
@@ -45,7 +45,7 @@ def _line(line: Line, markup: Markup, longest: int) -> str:
             shown += markup(part)
             continue
         # Both platforms take a bold marker beside a space literally, so the spaces stay outside.
-        text = clip(part.text, longest)
+        text = truncate(part.text, longest)
         if words := text.strip():
             text = text.replace(words, markup(Text(words, part.bold, part.url)), 1)
         shown += text

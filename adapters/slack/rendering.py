@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from adapters.live.fitting import clip, paragraphs
+from adapters.live.fitting import paragraphs, truncate
 from bot.replies import Button, Prompt, Reply, Text
 
 FORM = "unbraid-form"
@@ -29,7 +29,7 @@ def _markup(part: Text | datetime) -> str:
 
 
 def _plain(text: str, limit: int) -> dict[str, Any]:
-    return {"type": "plain_text", "text": clip(text, limit), "emoji": False}
+    return {"type": "plain_text", "text": truncate(text, limit), "emoji": False}
 
 
 def message(reply: Reply, *, controls: bool = True) -> dict[str, Any]:
@@ -41,7 +41,7 @@ def message(reply: Reply, *, controls: bool = True) -> dict[str, Any]:
     if controls and (elements := _controls(reply)):
         blocks.append({"type": "actions", "elements": elements})
     return {
-        "text": escape(clip(reply.title, 150)),
+        "text": escape(truncate(reply.title, 150)),
         "blocks": blocks,
         "unfurl_links": False,
         "unfurl_media": False,
@@ -57,7 +57,7 @@ def _controls(reply: Reply) -> list[dict[str, Any]]:
         placeholder = _plain(reply.menu.placeholder, 150)
         elements.append({"type": "static_select", "placeholder": placeholder, "options": options})
     for button in reply.buttons:
-        button = msgspec.structs.replace(button, label=clip(button.label, 75))
+        button = msgspec.structs.replace(button, label=truncate(button.label, 75))
         element = {
             "type": "button",
             "text": _plain(button.label, 75),
@@ -70,7 +70,7 @@ def _controls(reply: Reply) -> list[dict[str, Any]]:
 def form(button: Button, prompt: Prompt, state: str) -> dict[str, Any]:
     field = {"type": "plain_text_input", "action_id": FIELD, "max_length": prompt.max_length}
     if prompt.initial:
-        field["initial_value"] = clip(prompt.initial, prompt.max_length)
+        field["initial_value"] = truncate(prompt.initial, prompt.max_length)
     return {
         "type": "modal",
         "callback_id": FORM,

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.discord import rendering as discord
-from adapters.live.fitting import clip, length
+from adapters.live.fitting import length, truncate
 from adapters.slack import rendering as slack
 from bot.replies import Button, Call, Entry, Menu, Option, Reply, Text
 from tests.standins.discord import Discord
@@ -76,6 +76,6 @@ def test_slack_keeps_spaces_outside_bold_and_escapes_three_characters_only():
 
 @given(st.text(), st.integers(1, 20))
 def test_clipping_counts_utf16_units_and_splits_no_character(text, limit):
-    clipped = clip(text, limit)
+    clipped = truncate(text, limit)
     assert length(clipped) <= limit
     assert clipped == text or (length(text) > limit and text.startswith(clipped.removesuffix("…")))
