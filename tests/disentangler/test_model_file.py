@@ -12,12 +12,14 @@ from adapters.exports import read_transcripts
 from disentangler import UnbraidError, load_model, predict
 from disentangler.catalog import SHIPPED
 from disentangler.model_file import read_model_file
+from tests.disentangler.test_invariants import model_of
 
 RELEASED = Path(__file__).parent / "fixtures"
 
 
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("*.model")), ids=lambda path: path.stem)
 def test_a_file_of_each_released_format_gives_the_conversations_that_it_always_gave(path):
+    model_of(path.stem.rpartition("-")[0])  # Skips `semantic` where it is not installed.
     messages = read_transcripts([SAMPLE_CHAT])[0].messages[:60]
 
     found = [assignment.conversation for _, assignment in predict(load_model(path), messages)]
