@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar, cast
+from zlib import crc32
 
 from numba import njit
 from numba.core import event
@@ -10,6 +12,7 @@ from numba.core import event
 F = TypeVar("F", bound=Callable[..., object])
 
 _OPTIONS = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
+_SOURCES = crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
@@ -31,8 +34,14 @@ event.register("numba:compile", _Notice())
 
 def compiled(function: F) -> F:
     """For a function that allocates no array. It then counts no references, and compiles faster."""
-    return cast(F, njit(**_OPTIONS, _nrt=False)(function))
+    return _compile(function, _nrt=False)
 
 
 def compiled_allocating(function: F) -> F:
-    return cast(F, njit(**_OPTIONS)(function))
+    return _compile(function)
+
+
+def _compile(function: F, **options: bool) -> F:
+    # Numba names the kept code after the function, and would miss a change in another file that it calls.
+    function.__qualname__ += f"_{_SOURCES:x}"
+    return cast(F, njit(**_OPTIONS, **options)(function))
