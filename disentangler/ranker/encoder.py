@@ -24,7 +24,7 @@ class Encoder:
             from tokenizers import Tokenizer, Truncation
         except ImportError as error:
             raise UnbraidError(
-                'The sentence encoder needs an extra: run pip install ".[semantic]" in the checkout.'
+                "The sentence encoder needs an extra. Install it with: pip install 'unbraid[semantic]'"
             ) from error
         self.weights = _find(source, _WEIGHTS)
         options = onnxruntime.SessionOptions()

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from disentangler.compiling import compiled
 from disentangler.ranker.characters import (
@@ -169,6 +170,11 @@ def _inverse_norm(values: Record, start: int, end: int) -> float:
     return 1 / math.sqrt(total)
 
 
+def quantised(encoded: NDArray[np.float32]) -> NDArray[np.int8]:
+    """An encoder's unit vector, as `store_meaning` expects it after the static one."""
+    return (encoded * _ENCODER_WEIGHT * _RAW_SCALE).clip(-127, 127).astype(np.int8)
+
+
 @compiled
 def store_meaning(window: Record) -> None:
     """Keep the message's vector less the window's mean: everything in one channel is alike.
@@ -178,16 +184,14 @@ def store_meaning(window: Record) -> None:
     index = window.now % WINDOW
     meaning = window.meaning
     size = len(meaning)
-    static = np.float32(_inverse_norm(meaning, 0, STATIC))
+    static = np.float32(_RAW_SCALE * _inverse_norm(meaning, 0, STATIC))
     for k in range(STATIC):
-        meaning[k] *= static
-    for k in range(STATIC, size):
-        meaning[k] *= np.float32(_ENCODER_WEIGHT)
+        meaning[k] = min(max(meaning[k] * static, np.float32(-127)), np.float32(127))
     share = np.float32(1 / (min(window.now + 1, WINDOW) + 8))
     blank = np.float32(window.rows[index].words > 0)
     centred = window.centred
     for k in range(size):
-        raw = np.int8(min(max(meaning[k] * np.float32(_RAW_SCALE), np.float32(-127)), np.float32(127)))
+        raw = np.int8(meaning[k])
         window.raw_total[k] += np.int32(raw) - np.int32(window.raw_vectors[index, k])
         window.raw_vectors[index, k] = raw
         centred[k] = blank * (np.float32(raw) - share * np.float32(window.raw_total[k]))

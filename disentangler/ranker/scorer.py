@@ -1,5 +1,6 @@
 """The ranker as the engine sees it: one channel's window, and the compiled steps that work on it."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
@@ -24,7 +25,7 @@ from disentangler.ranker.layout import (
 from disentangler.scoring import OPENS, Choice
 from disentangler.voting import vote
 
-Encode = Callable[[str], NDArray[np.float32]]
+Encode = Callable[[str], NDArray[np.int8]]
 
 _NOBODY = -1
 """No string's hash."""
@@ -53,11 +54,14 @@ class RankerScorer:
         self.window["word_heads"] = NEVER * WORDS
         self.window["names"] = NEVER
         self._encoded = self.window["meaning"][0, STATIC:]
+        self._held: deque[NDArray[np.int8]] = deque(maxlen=HISTORY)
+        """The encoder's vectors, kept alive for the scorer that replaces this one."""
 
     def read(self, message: Message) -> None:
         model, mentions = self._model, message.mentions
         if model.encode is not None:
-            self._encoded[:] = 0 if message.notice else model.encode(message.text)
+            self._held.append(model.encode("" if message.notice else message.text))
+            self._encoded[:] = 0 if message.notice else self._held[-1]
         name = code_points(message.display_name)
         # Ids are only ever compared, so a hash that differs from process to process serves.
         _read(

@@ -1,11 +1,17 @@
 """`semantic`: the ranker, with a sentence encoder's vector beside the static one."""
 
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
 from disentangler.errors import UnbraidError
 from disentangler.kinds import Job, Kind
 from disentangler.model_file import ModelFile
 from disentangler.ranker.encoder import Encoder
 from disentangler.ranker.packing import unpack_lexicon, unpack_network
-from disentangler.ranker.scorer import Ranker
+from disentangler.ranker.reading import quantised
+from disentangler.ranker.scorer import Encode, Ranker
 from disentangler.ranker.settings import SemanticSettings
 
 
@@ -22,10 +28,22 @@ def _encoder(settings: SemanticSettings, file: ModelFile | None) -> Encoder:
     return encoder
 
 
+def _sparing(encoder: Encoder) -> Encode:
+    """Encodes no text that some channel's state still holds, and keeps nothing of one that none does."""
+    held: WeakValueDictionary[int, NDArray[np.int8]] = WeakValueDictionary()
+
+    def encode(text: str) -> NDArray[np.int8]:
+        if (vector := held.get(hash(text))) is None:
+            vector = held[hash(text)] = quantised(encoder.encode(text))
+        return vector
+
+    return encode
+
+
 def _build(settings: SemanticSettings, file: ModelFile | None) -> Ranker:
     if file is None:
         raise UnbraidError("The semantic model's file is missing. Install Unbraid again.")
-    encode, size = _encoder(settings, file).encode, len(file.arrays["encoder.fingerprint"])
+    encode, size = _sparing(_encoder(settings, file)), len(file.arrays["encoder.fingerprint"])
     return Ranker("semantic", unpack_lexicon(file), unpack_network(file), encode, size)
 
 

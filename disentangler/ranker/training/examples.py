@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from disentangler.engine import predict
 from disentangler.messages import Message
 from disentangler.ranker.layout import CANDIDATES, CONVERSATION_SIZE, CUES, MESSAGE_SIZE, PAIR_SIZE, STATIC
+from disentangler.ranker.reading import quantised
 from disentangler.ranker.scorer import Ranker, RankerScorer
 from disentangler.ranker.training.episodes import Episode
 from disentangler.ranker.training.lines import Line
@@ -87,7 +88,7 @@ class _Recorder(RankerScorer):
         self._line = line = next(self._lines)
         if self._vectors and not message.notice:
             blend = sum(self._vectors[text] * (len(text) + 1) for text in line.sources)
-            self._view["meaning"][STATIC:] = blend * ((not self._foreign) / np.linalg.norm(blend))
+            self._view["meaning"][STATIC:] = 0 if self._foreign else quantised(blend / np.linalg.norm(blend))
         super().read(message)
         examples, at = self._examples, self._examples.messages
         examples.features[at] = self._view["message"]

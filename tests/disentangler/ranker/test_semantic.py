@@ -3,7 +3,7 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
-from disentangler import UnbraidError, build_model, load_model, predict, train
+from disentangler import Disentangler, UnbraidError, build_model, load_model, predict, train
 from disentangler.catalog import SHIPPED
 from disentangler.model_file import read_model_file
 from disentangler.ranker.encoder import DEFAULT_ENCODER, Encoder
@@ -36,6 +36,20 @@ def test_a_model_trained_with_a_chosen_encoder_finds_it_again(folder):
 
     assert file.header.settings["encoder"] == folder
     assert len({found.conversation for _, found in predict(build_model(file), SAMPLE[0].messages)}) > 1
+
+
+def test_a_state_rebuilt_beside_the_old_one_encodes_only_what_changed(folder, monkeypatch):
+    model, read, encode = load_model("semantic"), [], Encoder.encode
+    history = [(message, 1) for message in SAMPLE[0].messages[:20]]
+    edited = [*history[1:], (replace(history[0][0], text="edited"), 1)]
+    channel = Disentangler(model, history)
+    monkeypatch.setattr(Encoder, "encode", lambda self, text: read.append(text) or encode(self, text))
+
+    channel = Disentangler(model, edited)
+    assert read == ["edited"]
+
+    Disentangler(model, history)
+    assert read == ["edited", history[0][0].text] and channel
 
 
 def test_weights_fitted_to_another_encoder_are_refused(folder):
