@@ -22,7 +22,8 @@ from bot.sorter import Sorter
 from bot.tag_queue import TagQueue
 from bot.tasks import Tasks, log_fault
 from bot.times import Clock, utc_now
-from disentangler import Message, Model, load_model, predict
+from disentangler import Model, load_model
+from disentangler.engine import warm_up
 from storage import channels
 from storage.database import Database, StorageError
 
@@ -49,7 +50,8 @@ class Bot:
     @asynccontextmanager
     async def open(cls, config: Config, clock: Clock | None = None) -> AsyncIterator["Bot"]:
         """On leaving, what is queued is stored and every task is stopped."""
-        model = await asyncio.to_thread(_warm_model, config.model)
+        # Compiling at the first message would hold the database's lock for seconds.
+        model = await asyncio.to_thread(lambda: warm_up(load_model(config.model)))
         async with Database.open(config.database_path) as database:
             bot = cls(config, database, model, clock or utc_now)
             for stored in await database.read(channels.all_channels):
@@ -148,10 +150,3 @@ class Bot:
                     log.error("%s", error)
             except Exception as error:
                 log_fault("tidying the database", error)
-
-
-def _warm_model(name: str) -> Model:
-    """Compiling on first use would otherwise hold the database's lock for seconds."""
-    model = load_model(name)
-    list(predict(model, [Message(id, id, utc_now(), "warm up") for id in "12"]))
-    return model

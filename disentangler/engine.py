@@ -2,6 +2,7 @@
 
 from collections import OrderedDict, deque
 from collections.abc import Container, Iterable, Iterator
+from datetime import UTC, datetime
 
 from disentangler.messages import Anchor, Assignment, Message
 from disentangler.scoring import OPENS, Model
@@ -95,3 +96,9 @@ def predict(
         if replied_to is None or message.id in replied_to:
             anchors[message.id] = Anchor(message.id, assignment.conversation)
         yield message, assignment
+
+
+def warm_up(model: Model) -> Model:
+    """Load the model's compiled code, or compile it, which its first messages would otherwise wait for."""
+    list(predict(model, [Message(id, id, datetime.now(UTC), "warm up") for id in "123"]))
+    return model

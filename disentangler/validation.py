@@ -5,7 +5,7 @@ others are read as context but not scored.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import compress, islice
+from itertools import compress
 from time import perf_counter
 from typing import Protocol, runtime_checkable
 
@@ -14,7 +14,7 @@ from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from disentangler.catalog import load_model
-from disentangler.engine import predict
+from disentangler.engine import predict, warm_up
 from disentangler.kinds import Progress
 from disentangler.messages import Assignment, Transcript, require_labels
 from disentangler.metrics import Overlap, Retrieval, percent
@@ -109,9 +109,7 @@ def validate_with_assignments(
     """The report, and the assignments that it scores."""
     require_labels(transcripts)
     clock = _Stopwatch()
-    # Compiled code loads on first use, which is no part of the rate.
-    longest = max(transcripts, key=lambda transcript: len(transcript.messages))
-    list(predict(model, islice((m for m in longest.messages if m.reply_to is None), 3)))
+    warm_up(model)
     clock.lap("warm up")
     found = assign_all(model, transcripts, lambda step, share: progress(step, 0.8 * share))
     clock.lap("predict")

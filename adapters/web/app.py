@@ -15,7 +15,7 @@ from starlette.staticfiles import StaticFiles
 
 from adapters.web import codi_routes, pages, run_routes, stream_routes
 from adapters.web.guard import Guard
-from adapters.web.models import warm_up
+from adapters.web.models import preload
 from adapters.web.openapi import openapi_document
 from adapters.web.options import Options
 from adapters.web.templating import STATIC
@@ -43,7 +43,7 @@ def create_app(options: Options) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
         workers, streams = Workers(), stream_routes.Streams(options)
-        warming = asyncio.create_task(workers.call(partial(warm_up, options.model)))
+        warming = asyncio.create_task(workers.call(partial(preload, options.model)))
         try:
             yield {"options": options, "workers": workers, "streams": streams}
         finally:

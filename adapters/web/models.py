@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,9 @@ import msgspec
 from msgspec import Struct
 
 from adapters.web.workspace import Workspace
-from disentangler import MODEL_NAMES, Message, Model, Transcript, UnbraidError, load_model, predict
+from disentangler import MODEL_NAMES, Model, Transcript, UnbraidError, load_model
 from disentangler.catalog import SHIPPED, model_kind
+from disentangler.engine import warm_up
 from disentangler.holdback import Trained, train_and_report
 from disentangler.kinds import Progress
 from disentangler.model_file import Header, read_model_file
@@ -101,10 +101,9 @@ def _load(source: str, _changed: int, settings: tuple[tuple[str, Setting], ...])
     return load_model(source, dict(settings))
 
 
-def warm_up(source: str) -> None:
-    """Load a model's compiled code before the first request needs it."""
-    messages = [Message(str(number), "a", datetime.now(UTC), "hello") for number in range(3)]
-    list(predict(Offer("", "", source).load({}), messages))
+def preload(source: str) -> None:
+    """Have a worker ready before the first request needs it."""
+    warm_up(Offer("", "", source).load({}))
 
 
 def _schemas(kind: str) -> dict[str, dict[str, Any]]:
