@@ -78,24 +78,13 @@ def test_replay_then_export_gives_what_predict_gives_and_is_safe_to_repeat(tmp_p
 def test_a_replay_killed_at_random_points_ends_as_if_never_interrupted(tmp_path, unbraid):
     source = write_jsonl(tmp_path / "chat.jsonl", chat(900, pace=400))
     whole, killed = tmp_path / "whole.db", tmp_path / "killed.db"
-    unbraid("replay", source, "--db", whole, "-m", "gap")
+    unbraid("replay", source, "--db", whole)
     rng = random.Random(0)
-    for statement in [20, *(rng.randrange(1000, 2500) for _ in range(4))]:
-        command = [
-            sys.executable,
-            "-c",
-            DOOMED,
-            str(statement),
-            "replay",
-            source,
-            "--db",
-            killed,
-            "-m",
-            "gap",
-        ]
+    for statement in [rng.randrange(1, 40), *(rng.randrange(100, 2500) for _ in range(6))]:
+        command = [sys.executable, "-c", DOOMED, str(statement), "replay", source, "--db", killed]
         assert subprocess.run(command).returncode == -9
     assert 0 < len(contents(killed)[0]["messages"]) < 900
-    unbraid("replay", source, "--db", killed, "-m", "gap")
+    unbraid("replay", source, "--db", killed)
     assert contents(killed) == contents(whole)
 
 
