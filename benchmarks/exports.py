@@ -18,7 +18,7 @@ BASELINE_MESSAGES = 200_000
 def _make(path: Path, count: int) -> None:
     if path.suffix == ".zip":
         each, pace = count // SLACK_CHANNELS, 86_400 / SLACK_MESSAGES_A_DAY
-        write_slack(path, (chat(each, seed, pace=pace) for seed in range(SLACK_CHANNELS)))
+        write_slack(path, {f"channel-{n}": chat(each, n, pace=pace) for n in range(SLACK_CHANNELS)})
     else:
         (write_codi if path.stem in ("warm", "codi") else write_discord)(path, chat(count))
 

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -82,19 +82,19 @@ def _slack_row(message: Message, stamps: dict[str, str]) -> dict[str, Any]:
     return row | rich | ({"thread_ts": thread} if thread != own else {})
 
 
-def write_slack(path: Path, channels: Iterable[Iterable[Message]]) -> Path:
+def write_slack(path: Path, channels: Mapping[str, Iterable[Message]]) -> Path:
     """A workspace zip, with a file for each channel and day."""
     names: dict[str, str] = {}
     listed = []
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for number, messages in enumerate(channels):
-            listed.append({"id": f"C{number}", "name": f"channel-{number}"})
+        for number, (name, messages) in enumerate(channels.items()):
+            listed.append({"id": f"C{number}", "name": name})
             stamps: dict[str, str] = {}
             for day, group in groupby(messages, lambda message: message.timestamp.date()):
                 said = list(group)
                 names.update((message.author, message.name) for message in said)
                 rows = msgspec.json.encode([_slack_row(message, stamps) for message in said])
-                archive.writestr(f"channel-{number}/{day}.json", msgspec.json.format(rows, indent=4))
+                archive.writestr(f"{name}/{day}.json", msgspec.json.format(rows, indent=4))
         users = [{"id": id, "team_id": "T1", "name": name} for id, name in names.items()]
         archive.writestr("users.json", json.dumps(users))
         archive.writestr("channels.json", json.dumps(listed))

@@ -122,7 +122,7 @@ def test_anonymize_knows_members_who_never_wrote(unbraid, tmp_path, monkeypatch)
 @pytest.fixture
 def alone(unbraid, tmp_path):
     """What one process writes for several channels and a bad file."""
-    write_slack(tmp_path / "slack.zip", (chat(300, seed, pace=900) for seed in range(5)))
+    write_slack(tmp_path / "slack.zip", {f"channel-{n}": chat(300, n, pace=900) for n in range(5)})
     return unbraid("predict slack.zip help.json nothing")
 
 
