@@ -107,6 +107,19 @@ class DiscordConnection(discord.AutoShardedClient):
         if now and not was and self._bot.watches(locate(after)[0]):
             await self.on_guild_available(after.guild)
 
+    async def on_guild_role_update(self, before: discord.Role, after: discord.Role) -> None:
+        if before.permissions != after.permissions and after in after.guild.me.roles:
+            await self.on_guild_available(after.guild)
+
+    async def on_member_update(self, before: discord.Member, after: discord.Member) -> None:
+        """Without the members intent, Discord sends this of the bot alone."""
+        if after == self.user and before.roles != after.roles:
+            await self.on_guild_available(after.guild)
+
+    async def on_thread_join(self, thread: discord.Thread) -> None:
+        if thread.is_private() and self._bot.watches(locate(thread)[0]):
+            await self.on_guild_available(thread.guild)
+
     async def on_guild_channel_delete(self, channel: Place) -> None:
         self._bot.submit(ChannelDeleted(locate(channel)[0]))
 

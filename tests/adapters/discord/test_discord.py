@@ -126,6 +126,18 @@ async def test_a_private_thread_stays_out_of_its_channel_and_answers_only_its_me
     assert await live.texts(thread) == []
 
 
+async def test_a_private_thread_is_read_back_when_the_bot_is_added_again(live, chat):
+    thread = await chat.thread(live.room, members={live.moderator, live.ada})
+    await live.watch(thread)
+    chat.online = False
+    await live.say(live.ada, "unseen", thread)
+    chat.online = True
+    added = [{"id": thread.id, "user_id": chat.me.id, "join_timestamp": chat.now().isoformat(), "flags": 0}]
+    update = {"id": thread.id, "guild_id": chat.space, "member_count": 3, "added_members": added}
+    await chat.dispatch(chat.space, "THREAD_MEMBERS_UPDATE", update)
+    assert await live.texts(thread) == ["unseen"]
+
+
 async def test_autocomplete_offers_at_most_25_and_nothing_without_history_permission(live, chat):
     for number in range(30):
         await live.say(live.ada, f"topic{number} {'long ' * 50}", at=chat.time + timedelta(hours=1))
@@ -152,6 +164,24 @@ async def test_a_hidden_channel_cannot_be_watched_and_is_read_back_once_it_is_sh
     chat.online = True
     await chat.deny(live.room)
     assert await live.texts() == ["unseen"]
+
+
+@pytest.mark.parametrize(
+    ("role", "roles", "read"),
+    [("everyone", None, True), ("1", None, False), (None, ["1"], True), (None, [], False)],
+    ids=["its role changes", "another role changes", "it gets a role", "it gets a nickname"],
+)
+async def test_history_is_read_back_when_a_role_may_have_let_the_bot_in_again(live, chat, role, roles, read):
+    chat.online = False
+    await live.say(live.ada, "unseen")
+    chat.online = True
+    if role:
+        changed = {"id": role if role == "1" else chat.space, "name": role, "permissions": "8"}
+        await chat.dispatch(chat.space, "GUILD_ROLE_UPDATE", {"guild_id": chat.space, "role": changed})
+    else:
+        changed = chat.member(chat.me) | {"user": chat.user(chat.me), "roles": roles, "nick": "Braid"}
+        await chat.dispatch(chat.space, "GUILD_MEMBER_UPDATE", changed | {"guild_id": chat.space})
+    assert await live.texts() == ["unseen"] * read
 
 
 async def test_a_denied_reaction_stops_tagging_there_but_a_members_block_does_not(live, chat):
