@@ -24,6 +24,10 @@ _ADDRESS = re.compile(
 _EVERYONE = frozenset({"everyone", "here", "channel", "group"})
 _COMMON = re.compile(
     "add|age|ago|api|app|big|day|dev|end|few|fun|its|let|lot|net|put|run|say|set|top|web|yet|"
+    "after|also|back|been|best|better|call|case|code|come|cool|could|data|done|down|even|file|find|first|"
+    "free|going|great|into|last|line|link|list|little|long|look|love|made|make|many|more|most|much|must|name|"
+    "need|next|nice|only|open|other|over|page|people|please|post|read|right|same|should|start|still|sure|"
+    "take|team|them|thing|think|time|very|want|week|well|were|where|which|would|year|"
     "about|all|and|any|are|bad|bot|but|can|did|does|for|from|get|good|got|had|has|have|hello|help|her|here|"
     "hey|him|his|how|just|know|like|man|may|new|not|now|off|old|one|our|out|see|she|some|test|than|thanks|"
     r"that|the|then|there|they|this|too|try|two|use|user|was|way|what|when|who|why|will|with|work|yes|you|"
@@ -67,7 +71,7 @@ class Anonymizer:
         for name, id in known:
             if len(id) > 8:
                 self._ids.setdefault(_words(id), id)
-            for part in name.replace(".", " ").split():
+            for part in (*name.replace(".", " ").split(), "".join(_words(name))):
                 self._ids.setdefault(_words(part), id)
         # The pieces of a name such as linux_fan are more often words than names.
         self._doubtful: set[tuple[str, ...]] = set()

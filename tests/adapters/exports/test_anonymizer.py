@@ -8,7 +8,7 @@ from tests.adapters.exports.fixtures import NOON, written
 NAMES = {"1": "Zoë Marchetti", "2": "|trey|", "3": "Will", "4": "田中", "5": "🦄", "U012345678": "bo"}
 MESSAGES = [Message(f"m{n}", id, NOON, "hi", name) for n, (id, name) in enumerate(NAMES.items())]
 ANONYMIZER = Anonymizer(
-    MESSAGES, [("Quiet Lurker", "6"), ("zm_dev", "1"), ("ravi.k", "7"), ("linux_omar", "8")], b"key"
+    MESSAGES, [("Quiet Back", "6"), ("zm_dev", "1"), ("ravi.k", "7"), ("linux_omar", "8")], b"key"
 )
 
 
@@ -19,7 +19,9 @@ ANONYMIZER = Anonymizer(
         ("trey's idea; _trey_ said so, not treyfus", "{2}'s idea; _{2}_ said so, not treyfus"),
         ("will: it will work, says Will. Will it?", "{3}: it will work, says {3}. Will it?"),
         ("田中さん、ありがとう @🦄", "{4}さん、ありがとう @{5}"),
-        ("@Quiet Lurker and @everyone", "@{6} and @everyone"),
+        ("@Quiet Back and @everyone", "@{6} and @everyone"),
+        ("get back to Mr Back", "get back to Mr {6}"),
+        ("see https://quietback.example/cv", "see https://{6}.example/cv"),
         ("bo: thanks bo, you are U012345678", "{0}: thanks {0}, you are {0}"),
         ("ask ravi or Omar about linux", "ask {7} or {8} about linux"),
         ("see https://team.slack.com/files/x/F1/cv.pdf", "see [address]"),
