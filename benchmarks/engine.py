@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.chat import chat
 from benchmarks.processes import scale_argument
-from disentangler import Disentangler, Message, UnbraidError, load_model
+from disentangler import Disentangler, Message, UnbraidError, load_model, predict
 
 COUNTS = {"standard": 100_000, "gap": 100_000, "classic": 20_000, "single-pass": 20_000, "semantic": 3_000}
 
@@ -34,8 +34,8 @@ def main() -> None:
             print(f"| `{name}` | not installed | | | | | |")
             continue
         messages = list(chat(int(count * scale), 3))
-        engine = Disentangler(model)
-        history = [(message, engine.assign(message).conversation) for message in messages[: model.history]]
+        # No engine may outlive its step, or `semantic` would find the texts already encoded.
+        history = [(each, found.conversation) for each, found in predict(model, messages[: model.history])]
         times = microseconds(Disentangler(model).assign, messages)
         plain = microseconds(lambda message: message.text.casefold().split(), messages)
         started = time.perf_counter()

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator
 from datetime import UTC, datetime
 
 from disentangler.messages import Anchor, Assignment, Message
-from disentangler.scoring import OPENS, Model
+from disentangler.scoring import OPENS, Model, ReadsAhead
 
 
 class Disentangler:
@@ -79,13 +79,20 @@ class Disentangler:
 
 
 def predict(
-    model: Model, messages: Iterable[Message], replied_to: Container[str] | None = None
+    model: Model,
+    messages: Iterable[Message],
+    replied_to: Container[str] | None = None,
+    *,
+    read_ahead: bool = False,
 ) -> Iterator[tuple[Message, Assignment]]:
     """Assign one channel's messages, given in time order, lazily.
 
     Every id is remembered, for a native reply may come at any distance. To save that memory pass
-    `replied_to`, the ids that some message replies to.
+    `replied_to`, the ids that some message replies to. With `read_ahead` a slow model takes many messages at
+    a time and uses every core. The assignments are the same.
     """
+    if read_ahead and isinstance(model, ReadsAhead):
+        messages = model.read_ahead(messages)
     engine = Disentangler(model, remembered=0)
     anchors: dict[str | None, Anchor] = {}
     for message in messages:

@@ -1,6 +1,7 @@
 """What a model gives the engine."""
 
-from typing import Protocol
+from collections.abc import Iterable, Iterator
+from typing import Protocol, runtime_checkable
 
 from disentangler.messages import Message
 
@@ -38,3 +39,11 @@ class Model(Protocol):
         """How many earlier messages can influence an assignment."""
 
     def scorer(self) -> Scorer: ...
+
+
+@runtime_checkable
+class ReadsAhead(Protocol):
+    """A model with slow work that needs only the message itself, and so can be shared among cores."""
+
+    def read_ahead(self, messages: Iterable[Message]) -> Iterator[Message]:
+        """The same messages, each once that work is done."""

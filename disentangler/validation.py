@@ -141,7 +141,7 @@ def assign_all(
     found: list[list[Assignment]] = []
     for transcript in transcripts:
         found.append([])
-        for _, assignment in predict(model, transcript.messages):
+        for _, assignment in predict(model, transcript.messages, read_ahead=True):
             found[-1].append(assignment)
             if done % _PROGRESS_EVERY == 0:
                 progress("Predicting", done / total)

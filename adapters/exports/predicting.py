@@ -40,7 +40,8 @@ def _loaded(choice: ModelChoice) -> Model:
 
 
 def _assigned(model: Model, feed: Feed) -> Iterator[tuple[Message, Assignment]]:
-    return predict(model, feed.messages(), feed.replied_to() if feed.count > _REMEMBER_ALL else None)
+    replied_to = feed.replied_to() if feed.count > _REMEMBER_ALL else None
+    return predict(model, feed.messages(), replied_to, read_ahead=True)
 
 
 def _assign(choice: ModelChoice, feeds: list[Feed]) -> list[list[bytes]]:

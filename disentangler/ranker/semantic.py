@@ -1,5 +1,9 @@
 """`semantic`: the ranker, with a sentence encoder's vector beside the static one."""
 
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from os import cpu_count
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -7,12 +11,26 @@ from numpy.typing import NDArray
 
 from disentangler.errors import UnbraidError
 from disentangler.kinds import Job, Kind
+from disentangler.messages import Message
 from disentangler.model_file import ModelFile
 from disentangler.ranker.encoder import Encoder
 from disentangler.ranker.packing import unpack_lexicon, unpack_network
 from disentangler.ranker.reading import quantised
 from disentangler.ranker.scorer import Encode, Ranker
 from disentangler.ranker.settings import SemanticSettings
+
+_READ_AHEAD = 256
+
+
+class SemanticRanker(Ranker):
+    def read_ahead(self, messages: Iterable[Message]) -> Iterator[Message]:
+        assert self.encode is not None
+        unread = iter(messages)
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            while some := list(islice(unread, _READ_AHEAD)):
+                # While a vector is held here, the scorer finds it ready.
+                _held = list(pool.map(self.encode, [each.text for each in some if not each.notice]))
+                yield from some
 
 
 def _encoder(settings: SemanticSettings, file: ModelFile | None) -> Encoder:
@@ -44,7 +62,7 @@ def _build(settings: SemanticSettings, file: ModelFile | None) -> Ranker:
     if file is None:
         raise UnbraidError("The semantic model's file is missing. Install Unbraid again.")
     encode, size = _sparing(_encoder(settings, file)), len(file.arrays["encoder.fingerprint"])
-    return Ranker("semantic", unpack_lexicon(file), unpack_network(file), encode, size)
+    return SemanticRanker("semantic", unpack_lexicon(file), unpack_network(file), encode, size)
 
 
 def _fit(settings: SemanticSettings, job: Job) -> ModelFile:

@@ -1,4 +1,5 @@
 import shutil
+from threading import get_ident
 
 import pytest
 from msgspec.structs import replace
@@ -50,6 +51,15 @@ def test_a_state_rebuilt_beside_the_old_one_encodes_only_what_changed(folder, mo
 
     Disentangler(model, history)
     assert read == ["edited", history[0][0].text] and channel
+
+
+def test_reading_ahead_changes_no_assignment_and_encodes_on_other_threads(folder, monkeypatch):
+    model, messages, threads, encode = load_model("semantic"), SAMPLE[0].messages, set(), Encoder.encode
+    one_by_one = list(predict(model, messages))
+    monkeypatch.setattr(Encoder, "encode", lambda self, text: threads.add(get_ident()) or encode(self, text))
+
+    assert list(predict(model, iter(messages), read_ahead=True)) == one_by_one
+    assert threads and get_ident() not in threads
 
 
 def test_weights_fitted_to_another_encoder_are_refused(folder):
