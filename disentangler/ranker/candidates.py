@@ -10,6 +10,7 @@ from disentangler.ranker.survey import earlier, log_count, time_since
 _LATEST = 10
 _LATEST_CONVERSATIONS = 12
 _PER_PERSON = 3
+_LEAST_COHESION = 0.03
 
 
 @compiled
@@ -72,7 +73,7 @@ def choose_candidates(window: Record) -> None:
 @compiled
 def describe_conversations(window: Record) -> None:
     me = earlier(window, 0)
-    best_cosine = best_overlap = 0.0
+    best_cosine = best_centre = best_overlap = 0.0
     for slot in range(1, window.slot_count):
         group = window.slot_groups[slot]
         tally, features = window.tallies[group], window.conversations[slot]
@@ -105,11 +106,19 @@ def describe_conversations(window: Record) -> None:
         features.first_cosine = 2 * window.cosines[tally.first]
         features.overlap = math.log1p(tally.overlap)
         features.exclusive_words = 3 * tally.exclusive / (window.word_weight + 1)
+        features.others_cosine = 2 * tally.others_cosine
+        # How alike its messages are gives the length of their sum, and so the cosine with that sum.
+        cohesion = max(tally.bonds, 0) / max(tally.size - 1, 1)
+        squared = tally.size * (1 + (tally.size - 1) * max(cohesion, _LEAST_COHESION))
+        features.cohesion = 3 * cohesion
+        features.centre_cosine = 3 * tally.cosines / math.sqrt(squared)
+        best_centre = max(best_centre, features.centre_cosine)
         best_cosine = max(best_cosine, features.recent_cosine)
         best_overlap = max(best_overlap, features.exclusive_words)
     for slot in range(1, window.slot_count):
         features = window.conversations[slot]
         features.cosine_behind = best_cosine - features.recent_cosine
+        features.centre_cosine_behind = best_centre - features.centre_cosine
         features.overlap_behind = best_overlap - features.exclusive_words
 
 
@@ -166,6 +175,9 @@ def describe_pairs(window: Record) -> None:
         features.first = tally.first == back
         features.cosine = 2 * window.cosines[back]
         features.cosine_behind = window.message[0].best_cosine - features.cosine
+        features.cosine_relative = min(features.cosine / (window.message[0].usual_cosine + 0.1), 2.5)
+        features.cosine_long = features.cosine * me.length * row.length
+        features.same_link = me.link != 0 and me.link == row.link
         features.overlap = math.log1p(window.overlaps[back]) if window.overlaps[back] else 0
         features.overlap_share = 2 * window.overlaps[back] / (window.word_weight + 1)
         features.rarest_word = window.rarest[back]

@@ -23,8 +23,11 @@ CHARACTERS = 4000
 """Of a longer text only the start is read."""
 WORDS = 96
 ADDRESSEES = 3
-CUES = 32
-CUE_BUCKETS = 4096
+WORD_CUES, PHRASE_CUES = 32, 5
+"""A message's cues are its first words, and the first few pairs of them."""
+CUES = WORD_CUES + PHRASE_CUES
+WORD_CUE_BUCKETS = 4096
+CUE_BUCKETS = 2 * WORD_CUE_BUCKETS
 WORD_BUCKETS = 8192
 NAME_BUCKETS = 8192
 PIECES = 30522
@@ -61,12 +64,13 @@ PAIR = _features("""
     i_address_other they_address_other my_latest their_latest latest_to_me i_spoke_since
     my_calls their_calls my_last_addressee their_last_addressee
     newest first cosine cosine_behind overlap overlap_share rarest_word identifier quoted
+    cosine_relative cosine_long same_link
 """)
 CONVERSATION = _features("""
     size single people age silence silence_relative silence_distance rank my_share im_in_it my_last my_time
     my_turn i_opened addressee_in_it addressee_last addressee_opened addressed_in_it last_is_mine
     last_addresses_me last_asks native_share mean_cosine max_cosine recent_cosine first_cosine cosine_behind
-    overlap overlap_behind exclusive_words
+    overlap overlap_behind exclusive_words cohesion centre_cosine centre_cosine_behind others_cosine
 """)
 MESSAGE_SIZE, PAIR_SIZE, CONVERSATION_SIZE = (len(each.names or ()) for each in (MESSAGE, PAIR, CONVERSATION))
 FEATURE_NAMES = [
@@ -91,9 +95,11 @@ ROW = np.dtype(
         ("name", _I),
         ("first_name", _I),
         ("name_start", _I),
+        ("link", _I),  # hash of its first link, or 0
         ("words", np.int32),
         ("length", _F),
         ("pause", _F),
+        ("bond", _F),  # mean cosine with the conversation that it joined
         ("notice", np.bool_),
         ("native", np.bool_),
         ("threaded", np.bool_),
@@ -111,7 +117,7 @@ ROW = np.dtype(
 
 TALLY = np.dtype(
     _fields("newest first size people mine my_last since_mine to_me theirs native word slot", np.int32)
-    + _fields("cosines max_cosine recent_cosine overlap exclusive", _F),
+    + _fields("cosines max_cosine recent_cosine others_cosine bonds overlap exclusive", _F),
     align=True,
 )
 """What the window holds of one conversation, seen from the new message. Positions count back from it."""
@@ -171,6 +177,7 @@ def window_layout(dimensions: int) -> np.dtype[np.void]:
             ("meaning", _F, dimensions),
             ("cues", np.int32, CUES),
             ("cue_count", _I),
+            ("cue_weight", _F),
             ("word_marks", np.uint8, WORDS),
             ("word_weight", _F),
             ("quoted_weight", _F),

@@ -18,7 +18,7 @@ def summarise(window: Record, network: Record) -> None:
     summary, zeros = window.summary, window.zeros
     for k in range(len(summary)):
         summary[k] = 0
-    share = np.float32(1 / math.sqrt(max(window.cue_count, 1)))
+    share = window.cue_weight
     for cue in range(window.cue_count):
         weights = network.cues[window.cues[cue]]
         for k in range(len(weights)):

@@ -17,7 +17,7 @@ from disentangler.ranker.characters import (
     extend,
     kind_of,
 )
-from disentangler.ranker.layout import CUE_BUCKETS, CUES, STATIC, WINDOW, Record
+from disentangler.ranker.layout import PHRASE_CUES, STATIC, WINDOW, WORD_CUE_BUCKETS, WORD_CUES, Record
 from disentangler.ranker.people import add_addressee, chunk_end, find_name, find_similar_name, spell
 from disentangler.ranker.words import IDENTIFIER, QUOTED, add_meaning, add_word, piece_id
 
@@ -27,6 +27,8 @@ _EVERYDAY_PIECE = 3000
 """A word with a lower piece id is taken for a name only where it is marked as one."""
 _LONGEST_WORD = 24
 """Anything longer is a key or a digest: it can be matched, but means nothing."""
+_BARE_SITE = 26
+"""A link no longer than this is mostly to a whole site, which says little of a subject."""
 _ENCODER_WEIGHT = 1.5
 _RAW_SCALE, _SCALE = 200.0, 300.0
 
@@ -34,11 +36,22 @@ _RAW_SCALE, _SCALE = 200.0, 300.0
 @compiled
 def _add_cue(window: Record, hashed: int) -> None:
     if window.cue_count == 0:
-        window.cues[0] = extend(hashed, _OPENING) % CUE_BUCKETS
+        window.cues[0] = extend(hashed, _OPENING) % WORD_CUE_BUCKETS
         window.cue_count = 2
-    window.cues[1] = extend(hashed, _CLOSING) % CUE_BUCKETS
-    if window.cue_count < CUES:
-        window.cues[window.cue_count] = hashed % CUE_BUCKETS
+    window.cues[1] = extend(hashed, _CLOSING) % WORD_CUE_BUCKETS
+    if window.cue_count < WORD_CUES:
+        window.cues[window.cue_count] = hashed % WORD_CUE_BUCKETS
+        window.cue_count += 1
+
+
+@compiled
+def _add_phrases(window: Record) -> None:
+    """How a message begins says most about whether it answers something."""
+    words = window.cue_count
+    window.cue_weight = 1 / math.sqrt(max(words, 1))
+    for at in range(2, min(words - 1, 2 + PHRASE_CUES)):
+        pair = extend(extend(WHOLE, window.cues[at]), window.cues[at + 1])
+        window.cues[window.cue_count] = WORD_CUE_BUCKETS + pair % WORD_CUE_BUCKETS
         window.cue_count += 1
 
 
@@ -118,7 +131,7 @@ def _doubled(text: Text, start: int, end: int, before: int, character: int) -> i
 def read_text(window: Record, lexicon: Record, text: Text, attachments: int) -> None:
     row = window.rows[window.now % WINDOW]
     message = window.message[0]
-    window.cue_count = 0
+    window.cue_count = row.link = 0
     for k in range(STATIC):
         window.meaning[k] = 0
     at = words = unknown = numeric = 0
@@ -146,10 +159,13 @@ def read_text(window: Record, lexicon: Record, text: Text, attachments: int) -> 
             if not link:
                 words, unknown, numeric = words + found, unknown + strange, numeric + digits
         links += link
+        if link and row.link == 0 and end - at > _BARE_SITE:
+            row.link = spell(lexicon, text, at, end, WHOLE)[0]
         message.code = max(message.code, fences > 0)
         fenced ^= fences % 2 == 1
         line_start = False
         at = end
+    _add_phrases(window)
     row.length = message.length = math.log1p(min(words, 100)) / 3
     row.asks = message.question > 0
     row.command = message.command = len(text) > 1 and text[0] == _BANG

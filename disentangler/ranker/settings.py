@@ -10,9 +10,9 @@ from disentangler.ranker.encoder import DEFAULT_ENCODER
 class RankerSettings(Struct, frozen=True):
     messages: Annotated[
         int, Meta(ge=1000, le=100_000_000, description="Most messages to learn from, repeats included.")
-    ] = 1_200_000
+    ] = 1_000_000
     learning_rate: Annotated[float, Meta(gt=0, le=0.1, description="Adam's largest step.")] = 0.004
-    weight_decay: Annotated[float, Meta(ge=0, le=10, description="Pull towards simple weights.")] = 0.5
+    weight_decay: Annotated[float, Meta(ge=0, le=10, description="Pull towards simple weights.")] = 0.4
     dropout: Annotated[float, Meta(ge=0, le=1, description="Share of words hidden while learning.")] = 0.35
     simulated: Annotated[
         float, Meta(ge=0, le=1, description="Share of chat replayed with other paces and manners.")

@@ -58,7 +58,8 @@ def tally_conversations(window: Record) -> None:
             tally.newest, tally.word = back, -1
             tally.size = tally.people = tally.mine = tally.my_last = tally.since_mine = 0
             tally.to_me = tally.theirs = tally.native = tally.slot = 0
-            tally.cosines = tally.recent_cosine = tally.overlap = tally.exclusive = 0
+            tally.cosines = tally.recent_cosine = tally.others_cosine = 0
+            tally.bonds = tally.overlap = tally.exclusive = 0
             tally.max_cosine = -1
         if window.now - row.previous < depth:
             window.groups[window.now - row.previous] = window.groups[back]
@@ -70,6 +71,7 @@ def tally_conversations(window: Record) -> None:
         tally.size += 1
         tally.people += row.joins
         tally.native += row.native
+        tally.bonds += row.bond
         tally.cosines += cosine
         tally.recent_cosine += cosine if tally.size <= 4 else 0
         tally.max_cosine = max(tally.max_cosine, cosine)
@@ -78,6 +80,7 @@ def tally_conversations(window: Record) -> None:
             tally.my_last = tally.my_last or back
             window.my_last = window.my_last or back
             continue
+        tally.others_cosine = max(tally.others_cosine, cosine)
         tally.since_mine += tally.mine == 0
         if names(me, row.author):
             tally.theirs += 1
@@ -178,11 +181,11 @@ def place(windows: Record, conversation: int) -> None:
     """Record the new message's conversation, and move on."""
     window = windows[0]
     me = earlier(window, 0)
-    me.conversation, me.previous = conversation, NEVER
+    me.conversation, me.previous, me.bond = conversation, NEVER, 0
     me.opener, me.joins, me.switch = True, True, False
     for group in range(1, window.group_count):
         tally = window.tallies[group]
         if earlier(window, tally.newest).conversation == conversation:
-            me.previous = window.now - tally.newest
+            me.previous, me.bond = window.now - tally.newest, tally.cosines / tally.size
             me.opener, me.joins, me.switch = False, tally.mine == 0, group > 1
     window.now += 1

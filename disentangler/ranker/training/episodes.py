@@ -23,6 +23,7 @@ _TOPIC_WORD = re.compile(r"\w{4,}")
 class Episode:
     lines: Sequence[Line]
     messages: Sequence[Message]
+    simulated: bool = False
     foreign: bool = False
 
 
@@ -32,6 +33,7 @@ class _Corpus:
     def __init__(self, transcripts: list[list[Line]], random: Random) -> None:
         self.transcripts = transcripts
         self.sizes = [sum(line.conversation is not None for line in lines) for lines in transcripts]
+        self.characters = sum(len(line.text) + 1 for lines in transcripts for line in lines if line.parents)
         self.timed = [with_seconds(lines, random) for lines in transcripts]
         self.conversations = [conversations_of(lines) for lines in self.timed]
         self.names = sorted({line.name for lines in transcripts for line in lines})
@@ -52,9 +54,10 @@ class Episodes:
             if lines := lines_of(transcript, f"{number}/"):
                 platforms.setdefault(transcript.platform, []).append(lines)
         self._corpora = [_Corpus(group, self._random) for group in platforms.values()]
-        # The square root gives a small corpus from another platform more than its share.
-        self._weights = [sum(corpus.sizes) ** 0.5 for corpus in self._corpora]
-        self.labelled = sum(sum(corpus.sizes) for corpus in self._corpora)
+        self._sizes = [sum(corpus.sizes) for corpus in self._corpora]
+        # In simulation, where repeats differ, a small corpus from another platform gets more than its share.
+        self._shares = [corpus.characters**0.5 for corpus in self._corpora]
+        self.labelled = sum(self._sizes)
         if self.labelled < _FEWEST_LABELS:
             raise UnbraidError(
                 f"Training needs {_FEWEST_LABELS} labelled messages, not {self.labelled}. Label more."
@@ -67,18 +70,19 @@ class Episodes:
 
     def draw(self) -> Episode:
         random = self._random
-        corpus = random.choices(self._corpora, self._weights)[0]
+        simulated = random.random() < self._simulated
+        corpus = random.choices(self._corpora, self._shares if simulated else self._sizes)[0]
         which = random.choices(range(len(corpus.sizes)), corpus.sizes)[0]
-        if random.random() >= self._simulated:
+        if not simulated:
             lines = self._stretch_of(corpus.transcripts[which])
             return Episode(lines, [line.original for line in lines])
-        lines = self._woven(corpus, which) if random.random() < 0.75 else []
+        lines = self._woven(corpus, which) if random.random() < 0.85 else []
         manners = Manners(random, woven=bool(lines))
         if not lines:
             pace = log_uniform(random, 0.5, 8)
             lines = self._stretch_of(corpus.timed[which])
             lines = [replace(line, time=(line.time - lines[0].time) * pace) for line in lines]
-        return Episode(lines, manners.write(lines), manners.foreign)
+        return Episode(lines, manners.write(lines), simulated, manners.foreign)
 
     def _stretch_of(self, lines: list[Line]) -> list[Line]:
         if len(lines) <= _LENGTH + CONTEXT:
@@ -88,11 +92,11 @@ class Episodes:
 
     def _woven(self, corpus: _Corpus, which: int) -> list[Line]:
         random = self._random
-        if corpus.topics and random.random() < 0.3:
+        if corpus.topics and random.random() < 0.5:
             # Look-alikes: separate conversations that open on the same subject.
             groups = random.choices(corpus.topics, k=3)
         else:
-            groups = corpus.conversations[which : which + 3 if len(corpus.sizes) > 20 else which + 1]
+            groups = [corpus.conversations[which]]
         conversations = list({group[0].id: group for groups_ in groups for group in groups_}.values())
         random.shuffle(conversations)
         return Weaver(random, corpus.names).weave(conversations, _LENGTH)

@@ -16,7 +16,8 @@ from disentangler.ranker.training.lines import Line
 from disentangler.scoring import OPENS, Choice
 
 Floats = NDArray[np.float32]
-_GUESSED_LINK_WEIGHT = 0.2
+_LINK_WEIGHT, _SIMULATED_LINK_WEIGHT, _GUESSED_LINK_WEIGHT = 1.0, 0.3, 0.06
+"""What the parent counts for in the loss, beside the conversation."""
 
 
 class Examples:
@@ -28,6 +29,7 @@ class Examples:
         self.features = np.zeros((size, MESSAGE_SIZE), np.float32)
         self.cues = np.zeros((size, CUES), np.int32)
         self.cue_counts = np.zeros(size, np.int64)
+        self.cue_weights = np.zeros(size, np.float32)
         # By message: 0 candidates and no weight if it is no example.
         self.starts = np.zeros(size, np.int64)
         self.counts = np.zeros(size, np.int64)
@@ -69,6 +71,7 @@ class _Recorder(RankerScorer):
         self.kind, self.history = model.kind, model.history
         self._examples, self._vectors, self._guided = examples, vectors, guided
         self._foreign = episode.foreign
+        self._link_weight = _SIMULATED_LINK_WEIGHT if episode.simulated else _LINK_WEIGHT
         self._lines: Iterator[Line] = iter(episode.lines)
         self._first = examples.messages
         labels: dict[Hashable, int] = {None: -1}
@@ -80,6 +83,7 @@ class _Recorder(RankerScorer):
             records = self.window[name][0]
             self._view[name] = records.view(np.float32).reshape(len(records), -1)
         self._count, self._cue_count = self.window["count"], self.window["cue_count"]
+        self._cue_weight = self.window["cue_weight"]
 
     def scorer(self) -> "_Recorder":
         return self
@@ -93,7 +97,7 @@ class _Recorder(RankerScorer):
         examples, at = self._examples, self._examples.messages
         examples.features[at] = self._view["message"]
         examples.cues[at] = self._view["cues"]
-        examples.cue_counts[at] = self._cue_count[0]
+        examples.cue_counts[at], examples.cue_weights[at] = self._cue_count[0], self._cue_weight[0]
 
     def choose(self) -> Choice:
         choice = super().choose()
@@ -111,7 +115,8 @@ class _Recorder(RankerScorer):
         opens = not same.any()
         rows = slice(examples.options, examples.options + count - 1)
         examples.starts[at], examples.counts[at], examples.opens[at] = rows.start, count - 1, opens
-        examples.link_weights[at] = (opens or parent.any()) * (1 if line.linked else _GUESSED_LINK_WEIGHT)
+        link_weight = self._link_weight if line.linked else _GUESSED_LINK_WEIGHT
+        examples.link_weights[at] = (opens or parent.any()) * link_weight
         examples.pairs[rows, :PAIR_SIZE] = view["pairs"][1:count]
         examples.pairs[rows, PAIR_SIZE:] = view["conversations"][view["option_slots"][1:count]]
         examples.candidates[rows] = positions + self._first

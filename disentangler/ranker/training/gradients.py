@@ -30,9 +30,8 @@ def _gatherer(columns: NDArray[np.int64], width: int) -> Any:
 
 
 def _bag_of_cues(examples: Examples, messages: NDArray[np.int64], keep: NDArray[np.bool_]) -> Any:
-    counts = examples.cue_counts[messages]
-    used = (np.arange(CUES) < counts[:, None]) & keep
-    shares = np.repeat(1 / np.sqrt(np.maximum(counts, 1)), used.sum(axis=1)).astype(np.float32)
+    used = (np.arange(CUES) < examples.cue_counts[messages, None]) & keep
+    shares = np.repeat(examples.cue_weights[messages], used.sum(axis=1))
     starts = np.concatenate([[0], used.sum(axis=1).cumsum()])
     return csr_matrix((shares, examples.cues[messages][used], starts), (len(messages), CUE_BUCKETS))
 

@@ -5,7 +5,7 @@ neither, and the ranker can only learn to read a channel's habits from channels 
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate, pairwise
 from random import Random
 
@@ -31,6 +31,8 @@ class Weaver:
         self._names: dict[str, str] = {}
         self._strangers = 0
         self._unanswered = random.choice([0, 0, 0.1, 0.3, 0.5, 0.7])
+        self._reminding = random.choice([0, 0, 0.1, 0.3])
+        self._following = random.choice([0, 0.1, 0.3])
         self._remarks = random.choice([0.1, 0.3, 1])
         self._merging = random.choice([0, 0, 0.5, 0.9, 0.9, 0.9])
         self._span = random.choice([1, 3, 6])
@@ -56,16 +58,54 @@ class Weaver:
                 size -= len(chosen[-1])
                 if size <= 0:
                     break
-        lengths = [self._schedule(conversation, 0)[-1] for conversation in chosen]
+        lengths = [self._timed(conversation, 0)[-1].time for conversation in chosen]
         between = max(sum(lengths) / max(len(chosen), 1), 120) / self._overlap
-        lines, start = [], 1.6e9
+        lines: list[Line] = []
+        last: Conversation = []
+        start = 1.6e9
         for conversation in chosen:
-            # Openings come in bursts, as people are awake at the same hours.
-            start += between * random.lognormvariate(-0.8, 1.3)
-            times = self._schedule(conversation, start)
-            lines += [replace(line, time=time) for line, time in zip(conversation, times, strict=True)]
+            if last and random.random() < self._following:
+                last = self._timed(
+                    self._following_on(last, conversation), last[-1].time + log_uniform(random, 60, 10_000)
+                )
+            else:
+                # Openings come in bursts, as people are awake at the same hours.
+                start += between * random.lognormvariate(-0.8, 1.3)
+                last = self._timed(conversation, start)
+                if random.random() < self._reminding:
+                    last = self._reminded(
+                        last, random.choice(chosen)[0], between * log_uniform(random, 2, 40)
+                    )
+            lines += last
         lines.sort(key=lambda line: line.time)
         return lines
+
+    def _following_on(self, last: Conversation, conversation: Conversation) -> Conversation:
+        """Some of the people who have just talked turn to another subject."""
+        staying = list(dict.fromkeys(line.author for line in last))[: self._random.randint(1, 3)]
+        parts = list(dict.fromkeys(line.author for line in conversation))
+        people = [*staying, *(person for person in parts if person not in staying)]
+        cast: dict[str | None, str] = dict(zip(parts, people, strict=False))
+        return [self._played(line, cast) for line in conversation]
+
+    def _reminded(self, conversation: Conversation, other: Line, wait: float) -> Conversation:
+        """The opening has a link and is passed over, until its author posts the link again in other words."""
+        random = self._random
+        link = f" https://example.org/team/project/issues/{random.randrange(100_000)}"
+        first, early = conversation[0], conversation[: random.choice([1, 1, 2, 3])]
+        wording = random.choice([first, other])
+        words = wording.text.split()
+        at = random.randrange(len(words) // 2 + 1)
+        reminder = replace(
+            first,
+            id=f"{first.id} again",
+            time=early[-1].time + wait,
+            text=" ".join(words[at : at + random.choice([0, 5, 10, 40])]) + link,
+            sources=wording.sources,
+            parents=(first.id,),
+        )
+        late = [replace(line, time=line.time + wait) for line in conversation[len(early) :]]
+        return [replace(first, text=first.text + link), *early[1:], reminder, *late]
 
     def _cut(self, conversation: Conversation) -> Conversation:
         if self._random.random() >= self._unanswered:
@@ -102,11 +142,13 @@ class Weaver:
             # In a discussion, as against a help channel, people keep joining in to say one thing.
             if line.author not in cast or (line.author != before and random.random() < self._crowding):
                 cast[line.author] = self._someone(cast.values())
-            person, before = cast[line.author], line.author
-            recast.append(
-                replace(line, author=person, name=self._names[person], addressee=cast.get(line.addressee))
-            )
+            before = line.author
+            recast.append(self._played(line, cast))
         return recast
+
+    def _played(self, line: Line, cast: Mapping[str | None, str]) -> Line:
+        person = cast[line.author]
+        return replace(line, author=person, name=self._names[person], addressee=cast.get(line.addressee))
 
     def _someone(self, taken: Collection[str]) -> str:
         random = self._random
@@ -122,7 +164,7 @@ class Weaver:
             self._phases[person] = random.random() * self._visits
         return person
 
-    def _schedule(self, conversation: Conversation, start: float) -> list[float]:
+    def _timed(self, conversation: Conversation, start: float) -> Conversation:
         """Someone who is away answers on their next visit, and so answers several conversations in a row."""
         random = self._random
         times = [start]
@@ -134,4 +176,4 @@ class Weaver:
                 time += (self._phases[line.author] - time) % self._visits + random.expovariate(1 / 240)
             seen.add(line.author)
             times.append(time)
-        return times
+        return [replace(line, time=time) for line, time in zip(conversation, times, strict=True)]

@@ -98,6 +98,15 @@ def test_quotes_and_issue_numbers_point_at_their_source():
 
 
 @pytest.mark.parametrize(
+    ("link", "same"), [("https://example.org/team/guide", 1), ("https://example.org", 0)]
+)
+def test_a_page_linked_again_points_at_its_first_post_but_a_bare_site_does_not(link, same):
+    _, pairs = seen(said(f"ann: read {link}", "bob: or https://example.org/team/other", f"me: {link} again"))
+
+    assert (pairs["ann"]["same_link"], pairs["bob"]["same_link"]) == (same, 0)
+
+
+@pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("", {"empty"}),
