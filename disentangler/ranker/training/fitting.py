@@ -6,7 +6,6 @@ from os import cpu_count
 
 import msgspec
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from disentangler.catalog import SHIPPED
 from disentangler.kinds import Job, Progress
@@ -32,9 +31,7 @@ def fit(
     extra = {"encoder.fingerprint": encoder.fingerprint()} if encoder else {}
     if distil:
         teacher = Encoder(DEFAULT_ENCODER, SemanticSettings().tokens)
-        sentences = encode_all(teacher, episodes.texts(), job.progress)
-        with threadpool_limits(1):  # The rounding would otherwise depend on the number of cores.
-            lexicon = distil_lexicon(teacher, sentences)
+        lexicon = distil_lexicon(teacher, encode_all(teacher, episodes.texts(), job.progress))
     else:
         # The word-piece vectors owe nothing to labels, so a new model borrows the shipped ones.
         lexicon = unpack_lexicon(job.start or read_model_file(SHIPPED / "standard.model"))
