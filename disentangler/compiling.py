@@ -2,17 +2,23 @@
 
 import sys
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
+from secrets import randbits
 from typing import TypeVar, cast
 from zlib import crc32
 
 from numba import njit
-from numba.core import event
+from numba.core import bytecode, event
 
 F = TypeVar("F", bound=Callable[..., object])
 
 _OPTIONS = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
 _SOURCES = crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
+
+# Numba tells the versions of a function apart by a counter that each process starts from 1. Kept code for
+# `standard` and for `semantic` could then share names, and a process that loads both would mix them up.
+bytecode.FunctionIdentity._unique_ids = count(randbits(60))
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
