@@ -1,6 +1,6 @@
 """Both bots in one real process, for two million messages with edits, deletions, commands and reconnects.
 
-Unlike the other benchmarks this one takes an hour or more at full size. It fails if anything is amiss.
+Unlike the other benchmarks this one takes about 40 minutes at full size. It fails if anything is amiss.
 """
 
 import argparse
