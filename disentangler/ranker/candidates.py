@@ -5,7 +5,7 @@ import math
 from disentangler.compiling import compiled
 from disentangler.ranker.layout import CANDIDATES, WINDOW, Record
 from disentangler.ranker.people import names
-from disentangler.ranker.survey import earlier, log_count, time_since
+from disentangler.ranker.survey import earlier, log_count, log_time, time_since
 
 _LATEST = 10
 _LATEST_CONVERSATIONS = 12
@@ -73,7 +73,7 @@ def choose_candidates(window: Record) -> None:
 @compiled
 def describe_conversations(window: Record) -> None:
     me = earlier(window, 0)
-    best_cosine = best_centre = best_overlap = 0.0
+    best_cosine = best_centre = best_overlap = best_special = 0.0
     for slot in range(1, window.slot_count):
         group = window.slot_groups[slot]
         tally, features = window.tallies[group], window.conversations[slot]
@@ -107,6 +107,19 @@ def describe_conversations(window: Record) -> None:
         features.overlap = math.log1p(tally.overlap)
         features.exclusive_words = 3 * tally.exclusive / (window.word_weight + 1)
         features.others_cosine = 2 * tally.others_cosine
+        features.my_cosine = 2 * tally.my_cosine
+        features.special = math.log1p(2 * tally.special)
+        features.identifier = tally.identifier
+        features.same_link = tally.same_link
+        features.addressee_to_me = log_count(4 * tally.their_calls)
+        features.addressee_time = time_since(window, tally.their_last) if tally.theirs else 0
+        features.moved_on = tally.moved_on / min(tally.size, 4)
+        features.my_rank = 1 / tally.my_rank if tally.mine else 0
+        features.last_addresses_other = newest.addressed > 0 and features.last_addresses_me == 0
+        features.last_gap = 0
+        if tally.size > 1:
+            features.last_gap = log_time(newest.time - window.rows[newest.previous % WINDOW].time)
+        best_special = max(best_special, features.special)
         # How alike its messages are gives the length of their sum, and so the cosine with that sum.
         cohesion = max(tally.bonds, 0) / max(tally.size - 1, 1)
         squared = tally.size * (1 + (tally.size - 1) * max(cohesion, _LEAST_COHESION))
@@ -119,6 +132,7 @@ def describe_conversations(window: Record) -> None:
         features = window.conversations[slot]
         features.cosine_behind = best_cosine - features.recent_cosine
         features.centre_cosine_behind = best_centre - features.centre_cosine
+        features.special_behind = best_special - features.special
         features.overlap_behind = best_overlap - features.exclusive_words
 
 
@@ -166,7 +180,7 @@ def describe_pairs(window: Record) -> None:
         features.i_address_other = me.addressed > 0 and i_name == 0 and features.same_addressee == 0
         features.they_address_other = row.addressed > 0 and they_name == 0 and features.same_addressee == 0
         features.my_latest = back == window.my_last
-        features.their_latest = not same and not window.spoke_again[back]
+        features.their_latest = not same and not window.next_groups[back]
         features.latest_to_me = back == window.last_to_me
         features.i_spoke_since = 0 < window.my_last < back
         features.my_calls, features.my_last_addressee = _calls(window, me.previous_own, row.author)
@@ -180,6 +194,10 @@ def describe_pairs(window: Record) -> None:
         features.same_link = me.link != 0 and me.link == row.link
         features.overlap = math.log1p(window.overlaps[back]) if window.overlaps[back] else 0
         features.overlap_share = 2 * window.overlaps[back] / (window.word_weight + 1)
+        features.special = math.log1p(2 * window.special[back]) if window.special[back] else 0
+        features.phrase = math.log1p(2 * window.phrases[back]) if window.phrases[back] else 0
+        features.other_link = me.link != 0 and row.link != 0 and me.link != row.link
+        features.depth = log_count(window.depths[back])
         features.rarest_word = window.rarest[back]
         features.identifier = window.identifiers[back]
         features.quoted = 2 * window.quoted[back] / (window.quoted_weight + 0.5)

@@ -11,6 +11,7 @@ from disentangler.errors import UnbraidError
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _CHARACTERS = 1000
+_FIRST_WORDS = slice(1, 4)
 _ADDRESS = re.compile(r"^\s*(?:@\S+|\S+[:,])\s+(?=\S)")
 """Two messages to the same person are not about the same thing."""
 
@@ -41,9 +42,14 @@ class Encoder:
         self._inputs = [entry.name for entry in self._session.get_inputs()]
 
     def encode(self, text: str) -> NDArray[np.float32]:
-        """A unit vector. Never batched: a quantised model's result would depend on the rest of the batch."""
-        vector: NDArray[np.float32] = self.pool(np.array([self.token_ids(text)]))[0]
-        return vector / np.linalg.norm(vector)
+        """Three rows: the text's unit vector, and how its first words and its end differ from that.
+
+        Never batched: a quantised model's result would depend on the rest of the batch.
+        """
+        states = self.states(np.array([self.token_ids(text)]))[0]
+        mean = states.mean(axis=0)
+        start, end = states[_FIRST_WORDS].mean(axis=0), states[-1]
+        return np.asarray(np.stack([mean, start - mean, end - mean]) / np.linalg.norm(mean))
 
     def token_ids(self, text: str) -> list[int]:
         said = _ADDRESS.sub("", text[:_CHARACTERS])
@@ -51,13 +57,14 @@ class Encoder:
 
     def fingerprint(self) -> NDArray[np.float32]:
         """Nearly the same for copies and quantisations of one encoder, and far apart for different ones."""
-        return self.encode("Has anyone got the build to pass since yesterday's upgrade?")
+        return np.asarray(self.encode("Has anyone got the build to pass since yesterday's upgrade?")[0])
 
-    def pool(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
-        """The mean output for each row of token ids."""
+    def states(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
+        """The output for each token, for each row of token ids."""
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states = self._session.run(None, {name: given[name] for name in self._inputs})[0]
-        return np.asarray(states.mean(axis=1), np.float32)
+        return np.asarray(
+            self._session.run(None, {name: given[name] for name in self._inputs})[0], np.float32
+        )
 
 
 def _find(source: str, names: tuple[str, ...]) -> Path:

@@ -35,6 +35,9 @@ PIECE_SLOTS = 1 << 16
 CODE_POINTS = 0x20000
 STATIC = 128
 """Dimensions of a word piece's vector."""
+TONE_AXES = 32
+TONE = 3 * TONE_AXES
+"""See `tone.py`. Without a sentence encoder a message has none."""
 SUMMARY = 48
 HIDDEN = 96
 TOP = 32
@@ -57,6 +60,7 @@ MESSAGE = _features("""
     gap gap_short gap_relative best_cosine usual_cosine best_overlap novelty
     channel_known channel_pace channel_burst channel_speakers channel_turns channel_newcomers channel_native
     channel_threaded channel_addressed channel_openers channel_switches channel_length
+    my_conversations my_length special_words special_novelty
 """)
 PAIR = _features("""
     distance previous near time time_minute time_quarter time_hours time_relative
@@ -65,12 +69,15 @@ PAIR = _features("""
     my_calls their_calls my_last_addressee their_last_addressee
     newest first cosine cosine_behind overlap overlap_share rarest_word identifier quoted
     cosine_relative cosine_long same_link
+    special phrase other_link depth
 """)
 CONVERSATION = _features("""
     size single people age silence silence_relative silence_distance rank my_share im_in_it my_last my_time
     my_turn i_opened addressee_in_it addressee_last addressee_opened addressed_in_it last_is_mine
     last_addresses_me last_asks native_share mean_cosine max_cosine recent_cosine first_cosine cosine_behind
     overlap overlap_behind exclusive_words cohesion centre_cosine centre_cosine_behind others_cosine
+    my_cosine special special_behind identifier same_link addressee_to_me addressee_time moved_on my_rank
+    last_addresses_other last_gap
 """)
 MESSAGE_SIZE, PAIR_SIZE, CONVERSATION_SIZE = (len(each.names or ()) for each in (MESSAGE, PAIR, CONVERSATION))
 FEATURE_NAMES = [
@@ -117,7 +124,9 @@ ROW = np.dtype(
 
 TALLY = np.dtype(
     _fields("newest first size people mine my_last since_mine to_me theirs native word slot", np.int32)
-    + _fields("cosines max_cosine recent_cosine others_cosine bonds overlap exclusive", _F),
+    + _fields("their_last their_calls same_link moved_on my_rank", np.int32)
+    + _fields("cosines max_cosine recent_cosine others_cosine bonds overlap exclusive", _F)
+    + _fields("my_cosine special identifier", _F),
     align=True,
 )
 """What the window holds of one conversation, seen from the new message. Positions count back from it."""
@@ -137,6 +146,7 @@ NETWORK = np.dtype(
     [
         ("cues", _F, (CUE_BUCKETS, SUMMARY)),
         ("message", _F, (MESSAGE_SIZE, SUMMARY)),
+        ("tone", _F, (TONE, SUMMARY)),
         ("summary_bias", _F, SUMMARY),
         ("as_candidate", _F, (SUMMARY, HIDDEN)),
         ("as_reply", _F, (SUMMARY, HIDDEN)),
@@ -157,14 +167,19 @@ NETWORK = np.dtype(
 
 
 @cache
-def window_layout(dimensions: int) -> np.dtype[np.void]:
-    """Cached, because Numba compares two layouts field by field on every call unless they are one object."""
+def window_layout(encoded: int) -> np.dtype[np.void]:
+    """`encoded` is the size of the sentence encoder's vector, or 0.
+
+    Cached, because Numba compares two layouts field by field on every call unless they are one object.
+    """
+    dimensions = STATIC + encoded
+    with_tone = dimensions + (TONE if encoded else 0)
     return np.dtype(
         [
             # What is kept from message to message, beside the rows.
             ("now", _I),  # number of the message being placed
-            ("raw_vectors", np.int8, (WINDOW, dimensions)),
-            ("raw_total", np.int32, dimensions),
+            ("raw_vectors", np.int8, (WINDOW, with_tone)),
+            ("raw_total", np.int32, with_tone),
             ("vectors", np.int8, (WINDOW, dimensions)),
             ("keys", _F, (WINDOW, HIDDEN)),
             ("word_hashes", np.int32, (WINDOW, WORDS)),
@@ -173,23 +188,28 @@ def window_layout(dimensions: int) -> np.dtype[np.void]:
             ("word_counts", np.int16, WORD_BUCKETS),
             ("names", np.int32, NAME_BUCKETS),
             # Worked out afresh for each message.
-            ("centred", _F, dimensions),
-            ("meaning", _F, dimensions),
+            ("centred", _F, with_tone),
+            ("meaning", _F, with_tone),
+            ("tone", _F, TONE),
             ("cues", np.int32, CUES),
             ("cue_count", _I),
             ("cue_weight", _F),
             ("word_marks", np.uint8, WORDS),
+            ("word_rarities", _F, WORDS),
             ("word_weight", _F),
             ("quoted_weight", _F),
             ("alike", _I, 3),
-            ("cosines", _F, WINDOW),  # this and the next seven: by distance back
+            ("cosines", _F, WINDOW),  # this and the next ten: by distance back
             ("overlaps", _F, WINDOW),
             ("rarest", _F, WINDOW),
             ("quoted", _F, WINDOW),
             ("identifiers", _F, WINDOW),
+            ("special", _F, WINDOW),
+            ("phrases", _F, WINDOW),
+            ("depths", np.uint8, WINDOW),  # later messages of its conversation
             ("groups", np.int32, WINDOW),
             ("distances", np.int32, WINDOW),
-            ("spoke_again", np.uint8, WINDOW),
+            ("next_groups", np.uint8, WINDOW),  # where its author spoke next, or 0
             ("group_count", _I),
             ("my_last", _I),
             ("addressee_last", _I),

@@ -23,6 +23,7 @@ def summarise(window: Record, network: Record) -> None:
         weights = network.cues[window.cues[cue]]
         for k in range(len(weights)):
             summary[k] += share * weights[k]
+    linear(summary, summary, zeros, window.tone, network.tone)
     rectified(summary, summary, network.summary_bias, window.message.view(np.float32), network.message)
     linear(window.keys[window.now % WINDOW], zeros, zeros, summary, network.as_candidate)
 

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from disentangler.compiling import compiled
 from disentangler.ranker.characters import (
@@ -17,7 +16,14 @@ from disentangler.ranker.characters import (
     extend,
     kind_of,
 )
-from disentangler.ranker.layout import PHRASE_CUES, STATIC, WINDOW, WORD_CUE_BUCKETS, WORD_CUES, Record
+from disentangler.ranker.layout import (
+    PHRASE_CUES,
+    STATIC,
+    WINDOW,
+    WORD_CUE_BUCKETS,
+    WORD_CUES,
+    Record,
+)
 from disentangler.ranker.people import add_addressee, chunk_end, find_name, find_similar_name, spell
 from disentangler.ranker.words import IDENTIFIER, QUOTED, add_meaning, add_word, piece_id
 
@@ -29,8 +35,11 @@ _LONGEST_WORD = 24
 """Anything longer is a key or a digest: it can be matched, but means nothing."""
 _BARE_SITE = 26
 """A link no longer than this is mostly to a whole site, which says little of a subject."""
-_ENCODER_WEIGHT = 1.5
-_RAW_SCALE, _SCALE = 200.0, 300.0
+RAW_SCALE, _SCALE = 200.0, 300.0
+"""The length of a vector in bytes: as it is read, and once it is centred."""
+TONE_SCALE = 24.0
+"""The usual size of an axis of the tone, in bytes."""
+_TONE_WEIGHT = 0.3 / TONE_SCALE
 
 
 @compiled
@@ -96,19 +105,19 @@ def _read_chunk(
             unknown += not add_meaning(window, lexicon, text, at, stop, hashed) and at % 2 == 0
             words += at % 2 == 0
             if stop < end and kind_of(lexicon, text[stop]) == UNSPACED:
-                add_word(window, extend(hashed, text[stop]), quoted * QUOTED)
+                add_word(window, extend(hashed, text[stop]), 0, quoted * QUOTED)
         elif kind >= LETTER:
             digits = kind == DIGIT
             while stop < end and LETTER <= kind_of(lexicon, text[stop]) <= DIGIT:
                 digits |= kind_of(lexicon, text[stop]) == DIGIT
                 hashed = extend(hashed, text[stop])
                 stop += 1
-            add_word(window, hashed, quoted * QUOTED + (digits and stop - at > 2) * IDENTIFIER)
-            known = stop - at <= _LONGEST_WORD and add_meaning(window, lexicon, text, at, stop, hashed)
-            if prose and known:
+            piece = add_meaning(window, lexicon, text, at, stop, hashed) if stop - at <= _LONGEST_WORD else 0
+            add_word(window, hashed, piece, quoted * QUOTED + (digits and stop - at > 2) * IDENTIFIER)
+            if prose and piece:
                 _add_cue(window, hashed)
             words += 1
-            unknown += not known
+            unknown += not piece
             numeric += digits
         elif prose:
             asks = kind == QUESTION
@@ -186,31 +195,28 @@ def _inverse_norm(values: Record, start: int, end: int) -> float:
     return 1 / math.sqrt(total)
 
 
-def quantised(encoded: NDArray[np.float32]) -> NDArray[np.int8]:
-    """An encoder's unit vector, as `store_meaning` expects it after the static one."""
-    return (encoded * _ENCODER_WEIGHT * _RAW_SCALE).clip(-127, 127).astype(np.int8)
-
-
 @compiled
 def store_meaning(window: Record) -> None:
-    """Keep the message's vector less the window's mean: everything in one channel is alike.
+    """Keep the message's vector and tone less the window's mean: everything in one channel is alike.
 
     The sum behind the mean is of integers, so that it is exactly the same after a restart.
     """
     index = window.now % WINDOW
     meaning = window.meaning
-    size = len(meaning)
-    static = np.float32(_RAW_SCALE * _inverse_norm(meaning, 0, STATIC))
+    size = len(window.vectors[index])
+    static = np.float32(RAW_SCALE * _inverse_norm(meaning, 0, STATIC))
     for k in range(STATIC):
         meaning[k] = min(max(meaning[k] * static, np.float32(-127)), np.float32(127))
     share = np.float32(1 / (min(window.now + 1, WINDOW) + 8))
     blank = np.float32(window.rows[index].words > 0)
     centred = window.centred
-    for k in range(size):
+    for k in range(len(meaning)):
         raw = np.int8(meaning[k])
         window.raw_total[k] += np.int32(raw) - np.int32(window.raw_vectors[index, k])
         window.raw_vectors[index, k] = raw
         centred[k] = blank * (np.float32(raw) - share * np.float32(window.raw_total[k]))
+    for k in range(len(meaning) - size):
+        window.tone[k] = np.float32(_TONE_WEIGHT) * centred[size + k]
     scale = np.float32(_SCALE * _inverse_norm(centred, 0, size))
     for k in range(size):
         window.vectors[index, k] = np.int8(min(max(centred[k] * scale, np.float32(-127)), np.float32(127)))

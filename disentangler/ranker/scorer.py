@@ -50,7 +50,7 @@ class Ranker:
 class RankerScorer:
     def __init__(self, model: Ranker) -> None:
         self._model = model
-        self.window: Record = np.zeros(1, window_layout(STATIC + model.encoded_size))
+        self.window: Record = np.zeros(1, window_layout(model.encoded_size))
         self.window["word_heads"] = NEVER * WORDS
         self.window["names"] = NEVER
         self._encoded = self.window["meaning"][0, STATIC:]

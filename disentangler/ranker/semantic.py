@@ -14,10 +14,10 @@ from disentangler.kinds import Job, Kind
 from disentangler.messages import Message
 from disentangler.model_file import ModelFile
 from disentangler.ranker.encoder import Encoder
-from disentangler.ranker.packing import unpack_lexicon, unpack_network
-from disentangler.ranker.reading import quantised
+from disentangler.ranker.packing import unpack_condenser, unpack_lexicon, unpack_network
 from disentangler.ranker.scorer import Encode, Ranker
 from disentangler.ranker.settings import SemanticSettings
+from disentangler.ranker.tone import Condenser
 
 _READ_AHEAD = 256
 
@@ -46,13 +46,13 @@ def _encoder(settings: SemanticSettings, file: ModelFile | None) -> Encoder:
     return encoder
 
 
-def _sparing(encoder: Encoder) -> Encode:
+def _sparing(encoder: Encoder, condenser: Condenser) -> Encode:
     """Encodes no text that some channel's state still holds, and keeps nothing of one that none does."""
     held: WeakValueDictionary[int, NDArray[np.int8]] = WeakValueDictionary()
 
     def encode(text: str) -> NDArray[np.int8]:
         if (vector := held.get(hash(text))) is None:
-            vector = held[hash(text)] = quantised(encoder.encode(text))
+            vector = held[hash(text)] = condenser.condense(encoder.encode(text))
         return vector
 
     return encode
@@ -61,7 +61,8 @@ def _sparing(encoder: Encoder) -> Encode:
 def _build(settings: SemanticSettings, file: ModelFile | None) -> Ranker:
     if file is None:
         raise UnbraidError("The semantic model's file is missing. Install Unbraid again.")
-    encode, size = _sparing(_encoder(settings, file)), len(file.arrays["encoder.fingerprint"])
+    encode = _sparing(_encoder(settings, file), unpack_condenser(file))
+    size = len(file.arrays["encoder.fingerprint"])
     return SemanticRanker("semantic", unpack_lexicon(file), unpack_network(file), encode, size)
 
 

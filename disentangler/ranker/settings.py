@@ -11,7 +11,9 @@ class RankerSettings(Struct, frozen=True):
     messages: Annotated[
         int, Meta(ge=1000, le=100_000_000, description="Most messages to learn from, repeats included.")
     ] = 1_000_000
-    learning_rate: Annotated[float, Meta(gt=0, le=0.1, description="Adam's largest step.")] = 0.004
+    learning_rate: Annotated[float, Meta(gt=0, le=0.1, description="The largest step of the weights.")] = (
+        0.004
+    )
     weight_decay: Annotated[float, Meta(ge=0, le=10, description="Pull towards simple weights.")] = 0.4
     dropout: Annotated[float, Meta(ge=0, le=1, description="Share of words hidden while learning.")] = 0.35
     simulated: Annotated[

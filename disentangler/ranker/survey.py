@@ -42,9 +42,9 @@ def tally_conversations(window: Record) -> None:
     me = earlier(window, 0)
     depth = min(window.now + 1, WINDOW)
     for back in range(depth):
-        window.groups[back] = window.spoke_again[back] = 0
+        window.groups[back] = window.next_groups[back] = 0
     window.my_last = window.addressee_last = window.last_to_me = 0
-    groups, distance = 1, 0
+    groups, distance, my_groups = 1, 0, 0
     for back in range(1, depth):
         row = earlier(window, back)
         if row.notice:
@@ -60,14 +60,19 @@ def tally_conversations(window: Record) -> None:
             tally.to_me = tally.theirs = tally.native = tally.slot = 0
             tally.cosines = tally.recent_cosine = tally.others_cosine = 0
             tally.bonds = tally.overlap = tally.exclusive = 0
+            tally.their_last = tally.their_calls = tally.same_link = tally.moved_on = tally.my_rank = 0
+            tally.my_cosine = tally.special = tally.identifier = 0
             tally.max_cosine = -1
         if window.now - row.previous < depth:
             window.groups[window.now - row.previous] = window.groups[back]
         if window.now - row.previous_own < depth:
-            window.spoke_again[window.now - row.previous_own] = 1
+            window.next_groups[window.now - row.previous_own] = window.groups[back]
         tally = window.tallies[window.groups[back]]
         cosine = window.cosines[back]
         tally.first = back
+        window.depths[back] = tally.size
+        tally.moved_on += tally.size < 4 and 0 < window.next_groups[back] != window.groups[back]
+        tally.same_link |= me.link != 0 and me.link == row.link
         tally.size += 1
         tally.people += row.joins
         tally.native += row.native
@@ -76,6 +81,10 @@ def tally_conversations(window: Record) -> None:
         tally.recent_cosine += cosine if tally.size <= 4 else 0
         tally.max_cosine = max(tally.max_cosine, cosine)
         if row.author == me.author:
+            if tally.mine == 0:
+                my_groups += 1
+                tally.my_rank = my_groups
+            tally.my_cosine = max(tally.my_cosine, cosine)
             tally.mine += 1
             tally.my_last = tally.my_last or back
             window.my_last = window.my_last or back
@@ -84,12 +93,15 @@ def tally_conversations(window: Record) -> None:
         tally.since_mine += tally.mine == 0
         if names(me, row.author):
             tally.theirs += 1
+            tally.their_last = tally.their_last or back
+            tally.their_calls += names(row, me.author) > 0
             if row.author == me.addressees[0]:
                 window.addressee_last = window.addressee_last or back
         if names(row, me.author):
             tally.to_me += 1
             window.last_to_me = window.last_to_me or back
     window.group_count = groups
+    window.message[0].my_conversations = log_count(my_groups)
     me.previous_own = window.now - window.my_last if window.my_last else NEVER
 
 
@@ -98,11 +110,13 @@ def describe_author(window: Record) -> None:
     me = earlier(window, 0)
     message = window.message[0]
     mine = openings = answers = fame = their_fame = seen = 0
+    lengths = 0.0
     for back in range(1, min(window.now + 1, WINDOW)):
         row = earlier(window, back)
         seen += not row.notice
         if row.author == me.author and not row.notice:
             mine += 1
+            lengths += row.length
             openings += row.opener
             answers += row.after_command
         elif row.named and row.joins:
@@ -116,6 +130,7 @@ def describe_author(window: Record) -> None:
     message.my_activity = math.sqrt(mine / (seen + 8))
     message.my_fame = log_count(fame)
     message.my_openings = (openings + 0.3) / (mine + 1)
+    message.my_length = 2 * (mine * me.length - lengths) / (mine + 1)
     message.spoken_to = window.last_to_me > 0 and (mine == 0 or window.last_to_me < window.my_last)
     message.addresses = me.addressed > 0
     message.mentions = me.named > me.addressed
@@ -142,7 +157,7 @@ def describe_channel(window: Record) -> None:
         seen += 1
         last = last or back
         me.after_command |= row.command and seen <= 2
-        speakers += seen <= 16 and not window.spoke_again[back]
+        speakers += seen <= 16 and not window.next_groups[back]
         turns += row.turn
         newcomers += row.newcomer
         native += row.native

@@ -11,6 +11,10 @@ from disentangler.ranker.layout import NEVER, PIECE_SLOTS, STATIC, WINDOW, WORD_
 QUOTED, IDENTIFIER = 1, 2
 """Marks on a word. An identifier has digits, as an issue number or an error code does."""
 
+FIRST_WORD = 1996
+"""BERT's vocabulary lists markers and single characters, and from here on its pieces, commonest first."""
+_HALF_RARE = 3000
+"""The rank of a piece that is half as rare as a word that the vocabulary lacks."""
 _LONGEST_PIECE = 18
 _COMMON = 40
 """A word in more of the window's messages than this says nothing about which of them is meant."""
@@ -32,10 +36,10 @@ def piece_id(lexicon: Record, hashed: int) -> int:
 
 
 @compiled
-def add_meaning(window: Record, lexicon: Record, text: Text, start: int, end: int, hashed: int) -> bool:
-    """Add the vectors of the word's longest pieces to the message's. True if it is a piece by itself."""
-    piece, at, stop = piece_id(lexicon, hashed), start, end
-    whole = piece > 0
+def add_meaning(window: Record, lexicon: Record, text: Text, start: int, end: int, hashed: int) -> int:
+    """Add the vectors of the word's longest pieces to the message's. Returns its own piece's id, or 0."""
+    whole = piece = piece_id(lexicon, hashed)
+    at, stop = start, end
     while at < end:
         if not whole:
             piece, stop = 0, at + 1
@@ -62,7 +66,7 @@ def forget_words(window: Record) -> None:
 
 
 @compiled
-def add_word(window: Record, hashed: int, marks: int) -> None:
+def add_word(window: Record, hashed: int, piece: int, marks: int) -> None:
     index = window.now % WINDOW
     row = window.rows[index]
     if row.words == WORDS:
@@ -77,6 +81,8 @@ def add_word(window: Record, hashed: int, marks: int) -> None:
     window.word_hashes[index, row.words] = hashed
     window.word_steps[index, row.words] = min(first + row.words - head, -NEVER * WORDS)
     window.word_marks[row.words] = marks
+    rank = max(piece - FIRST_WORD, 200)
+    window.word_rarities[row.words] = rank / (rank + _HALF_RARE) if piece else 1
     window.word_heads[bucket] = first + row.words
     window.word_counts[bucket] += 1
     row.words += 1
@@ -86,14 +92,16 @@ def add_word(window: Record, hashed: int, marks: int) -> None:
 def match_words(window: Record) -> None:
     """Weigh the words that each earlier message and conversation shares with the new one.
 
-    A word's weight is its rarity in this window, so no language needs a list of stop words.
+    A word's weight is its rarity in this window, so no language needs a list of stop words. The `special`
+    weights also ask that the word be rare in the vocabulary, as a product's name is and "really" is not.
     """
     index = window.now % WINDOW
     seen = min(window.now + 1, WINDOW)
     oldest = (window.now + 1 - seen) * WORDS
     for back in range(WINDOW):
         window.overlaps[back] = window.rarest[back] = window.quoted[back] = window.identifiers[back] = 0
-    total = novel = quoted_total = 0.0
+        window.special[back] = window.phrases[back] = 0
+    total = novel = quoted_total = special_total = special_novel = 0.0
     for word in range(window.rows[index].words):
         hashed = window.word_hashes[index, word]
         count = window.word_counts[hashed % WORD_BUCKETS]
@@ -105,6 +113,10 @@ def match_words(window: Record) -> None:
         quoted = weight * (window.word_marks[word] & QUOTED > 0)
         identifier = weight * (window.word_marks[word] & IDENTIFIER > 0)
         quoted_total += quoted
+        special = math.sqrt(weight) * window.word_rarities[word] ** 2
+        special_total += special
+        special_novel += special * (count == 1)
+        before = window.word_hashes[index, word - 1] if word else -1
         entry = window.now * WORDS + word - window.word_steps[index, word]
         while entry >= oldest:
             number, position = entry // WORDS, entry % WORDS
@@ -114,12 +126,19 @@ def match_words(window: Record) -> None:
                 window.quoted[back] += quoted
                 window.identifiers[back] = max(window.identifiers[back], identifier)
                 window.rarest[back] = max(window.rarest[back], weight)
+                window.special[back] += special
+                if position and window.word_hashes[number % WINDOW, position - 1] == before:
+                    window.phrases[back] += weight
                 tally = window.tallies[window.groups[back]]
                 tally.exclusive += weight / (count - 1)
                 if tally.word != word:
                     tally.word = word
                     tally.overlap += weight
+                    tally.special += special
+                    tally.identifier = max(tally.identifier, identifier)
             entry -= window.word_steps[number % WINDOW, position]
     window.word_weight = total
     window.quoted_weight = quoted_total
     window.message[0].novelty = novel / (total + 1)
+    window.message[0].special_words = math.log1p(special_total) / 2
+    window.message[0].special_novelty = special_novel / (special_total + 0.5)

@@ -1,22 +1,29 @@
 """An endless, seeded supply of labelled stretches of chat, real and simulated."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from random import Random
 
 from msgspec.structs import replace
 
 from disentangler.errors import UnbraidError
 from disentangler.messages import Message, Transcript
-from disentangler.ranker.training.lines import CONTEXT, Line, conversations_of, lines_of, with_seconds
+from disentangler.ranker.training.lines import (
+    CONTEXT,
+    Line,
+    conversations_of,
+    lines_of,
+    with_seconds,
+)
 from disentangler.ranker.training.manners import Manners
-from disentangler.ranker.training.weaving import Conversation, Weaver, log_uniform
+from disentangler.ranker.training.segues import SEGUES
+from disentangler.ranker.training.sharing import LINKS
+from disentangler.ranker.training.subjects import Subjects
+from disentangler.ranker.training.weaving import Weaver, log_uniform
 
 _LENGTH = 600
 _FEWEST_LABELS = 10
-_TOPIC_WORD = re.compile(r"\w{4,}")
 
 
 @dataclass(frozen=True)
@@ -37,12 +44,7 @@ class _Corpus:
         self.timed = [with_seconds(lines, random) for lines in transcripts]
         self.conversations = [conversations_of(lines) for lines in self.timed]
         self.names = sorted({line.name for lines in transcripts for line in lines})
-        by_word: dict[str, list[Conversation]] = {}
-        for conversations in self.conversations:
-            for conversation in conversations:
-                for word in Counter(_TOPIC_WORD.findall(conversation[0].text.casefold())):
-                    by_word.setdefault(word, []).append(conversation)
-        self.topics = [topic for topic in by_word.values() if 8 <= len(topic) <= 300]
+        self.subjects = Subjects(chain.from_iterable(self.conversations))
 
 
 class Episodes:
@@ -68,6 +70,10 @@ class Episodes:
         lines = (line for corpus in self._corpora for lines in corpus.transcripts for line in lines)
         return list(dict.fromkeys(line.original.text for line in lines if not line.original.notice))
 
+    def sources(self) -> list[str]:
+        """Those, and the ones that the simulations add."""
+        return list(dict.fromkeys([*self.texts(), *LINKS.values(), *SEGUES]))
+
     def draw(self) -> Episode:
         random = self._random
         simulated = random.random() < self._simulated
@@ -92,11 +98,10 @@ class Episodes:
 
     def _woven(self, corpus: _Corpus, which: int) -> list[Line]:
         random = self._random
-        if corpus.topics and random.random() < 0.5:
-            # Look-alikes: separate conversations that open on the same subject.
-            groups = random.choices(corpus.topics, k=3)
+        if corpus.subjects.groups and random.random() < 0.5:
+            groups = random.choices(corpus.subjects.groups, k=3)
         else:
             groups = [corpus.conversations[which]]
         conversations = list({group[0].id: group for groups_ in groups for group in groups_}.values())
         random.shuffle(conversations)
-        return Weaver(random, corpus.names).weave(conversations, _LENGTH)
+        return Weaver(random, corpus.names, corpus.subjects).weave(conversations, _LENGTH)

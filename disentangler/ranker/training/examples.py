@@ -8,15 +8,24 @@ from numpy.typing import NDArray
 
 from disentangler.engine import predict
 from disentangler.messages import Message
-from disentangler.ranker.layout import CANDIDATES, CONVERSATION_SIZE, CUES, MESSAGE_SIZE, PAIR_SIZE, STATIC
-from disentangler.ranker.reading import quantised
+from disentangler.ranker.layout import (
+    CANDIDATES,
+    CONVERSATION_SIZE,
+    CUES,
+    MESSAGE_SIZE,
+    PAIR_SIZE,
+    STATIC,
+    TONE,
+)
 from disentangler.ranker.scorer import Ranker, RankerScorer
 from disentangler.ranker.training.episodes import Episode
 from disentangler.ranker.training.lines import Line
 from disentangler.scoring import OPENS, Choice
 
 Floats = NDArray[np.float32]
-_LINK_WEIGHT, _SIMULATED_LINK_WEIGHT, _GUESSED_LINK_WEIGHT = 1.0, 0.3, 0.06
+Vectors = Mapping[str, NDArray[np.int8]]
+"""What the encoder makes of each of the texts. Empty for `standard`."""
+_LINK_WEIGHT, _SIMULATED_LINK_WEIGHT, _GUESSED_LINK_WEIGHT = 0.4, 0.12, 0.024
 """What the parent counts for in the loss, beside the conversation."""
 
 
@@ -27,6 +36,7 @@ class Examples:
         self.size = size
         self.messages = self.options = 0
         self.features = np.zeros((size, MESSAGE_SIZE), np.float32)
+        self.tones = np.zeros((size, TONE), np.float32)
         self.cues = np.zeros((size, CUES), np.int32)
         self.cue_counts = np.zeros(size, np.int64)
         self.cue_weights = np.zeros(size, np.float32)
@@ -45,7 +55,7 @@ class Examples:
         self.messages = self.options = 0
         self.counts[:] = 0
 
-    def play(self, episode: Episode, model: Ranker, vectors: Mapping[str, Floats], guided: bool) -> None:
+    def play(self, episode: Episode, model: Ranker, vectors: Vectors, guided: bool) -> None:
         """If `guided`, a wrong choice is put right before the next message.
 
         Left wrong, it teaches the ranker what to do after its own mistakes, which is how it will be used.
@@ -64,7 +74,7 @@ class _Recorder(RankerScorer):
         examples: Examples,
         episode: Episode,
         model: Ranker,
-        vectors: Mapping[str, Floats],
+        vectors: Vectors,
         guided: bool,
     ) -> None:
         super().__init__(model)
@@ -77,7 +87,9 @@ class _Recorder(RankerScorer):
         labels: dict[Hashable, int] = {None: -1}
         self._labels = np.array([labels.setdefault(line.conversation, len(labels)) for line in episode.lines])
         self._positions = {line.id: at for at, line in enumerate(episode.lines)}
-        self._view: dict[str, Any] = {name: self.window[name][0] for name in ("meaning", "cues", "backs")}
+        self._view: dict[str, Any] = {
+            name: self.window[name][0] for name in ("meaning", "tone", "cues", "backs")
+        }
         self._view |= {name: self.window[name][0] for name in ("option_slots", "option_conversations")}
         for name in ("message", "pairs", "conversations"):
             records = self.window[name][0]
@@ -91,13 +103,21 @@ class _Recorder(RankerScorer):
     def read(self, message: Message) -> None:
         self._line = line = next(self._lines)
         if self._vectors and not message.notice:
-            blend = sum(self._vectors[text] * (len(text) + 1) for text in line.sources)
-            self._view["meaning"][STATIC:] = 0 if self._foreign else quantised(blend / np.linalg.norm(blend))
+            self._view["meaning"][STATIC:] = 0 if self._foreign else self._encoded_as(line.sources)
         super().read(message)
         examples, at = self._examples, self._examples.messages
         examples.features[at] = self._view["message"]
-        examples.cues[at] = self._view["cues"]
+        examples.tones[at], examples.cues[at] = self._view["tone"], self._view["cues"]
         examples.cue_counts[at], examples.cue_weights[at] = self._cue_count[0], self._cue_weight[0]
+
+    def _encoded_as(self, sources: tuple[str, ...]) -> NDArray[Any]:
+        """A post that is made of several texts has a blend of their vectors, and the tone of the first."""
+        first, size = self._vectors[sources[0]], self._model.encoded_size
+        if len(sources) == 1:
+            return first
+        blend = np.sum([self._vectors[text][:size] * (len(text) + 1.0) for text in sources], axis=0)
+        blend *= np.linalg.norm(first[:size]) / np.linalg.norm(blend)
+        return np.concatenate([blend.clip(-127, 127), first[size:]])
 
     def choose(self) -> Choice:
         choice = super().choose()

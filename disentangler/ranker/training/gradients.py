@@ -12,7 +12,7 @@ from disentangler.ranker.training.examples import Examples, Floats
 
 Weights = dict[str, Floats]
 _TINY = 1e-20
-_NOISE = 0.4
+_NOISE, _TONE_NOISE = 0.4, 3.6
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,10 @@ def run(
     features, pairs = examples.features[messages], examples.pairs[rows]
     # Noise keeps it from telling the training channels apart by their exact habits.
     features += rng.standard_normal(features.shape, np.float32) * np.float32(dropout * _NOISE)
-    summary = np.maximum(cues @ w["cues"] + features @ w["message"] + w["summary_bias"], 0)
+    tones = examples.tones[messages]
+    tones += (rng.random(tones.shape, np.float32) - 0.5) * (tones != 0) * np.float32(dropout * _TONE_NOISE)
+    summary = cues @ w["cues"] + tones @ w["tone"] + features @ w["message"] + w["summary_bias"]
+    np.maximum(summary, 0, out=summary)
     my_summary, my_features = summary[own], features[own]
     hidden = np.empty((size + len(rows), len(w["top"])), np.float32)
     hidden[:size] = my_summary @ w["as_opener"] + my_features @ w["opener_message"] + w["opener_bias"]
@@ -94,6 +97,7 @@ def run(
     d_pairs = pairs.T @ d_candidate
     gradients = {
         "cues": cues.T @ d_summary,
+        "tone": tones.T @ d_summary,
         "message": features.T @ d_summary,
         "summary_bias": d_summary.sum(axis=0),
         "as_candidate": summary.T @ d_key,

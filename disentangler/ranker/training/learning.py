@@ -3,13 +3,11 @@
 import fnmatch
 import math
 from collections import Counter
-from collections.abc import Mapping
 from random import Random
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from disentangler.compiling import compiled
 from disentangler.errors import UnbraidError
 from disentangler.kinds import Progress
 from disentangler.ranker.layout import FEATURE_NAMES
@@ -17,7 +15,8 @@ from disentangler.ranker.scorer import Ranker
 from disentangler.ranker.settings import RankerSettings
 from disentangler.ranker.training import gradients
 from disentangler.ranker.training.episodes import Episodes
-from disentangler.ranker.training.examples import Examples, Floats
+from disentangler.ranker.training.examples import Examples, Vectors
+from disentangler.ranker.training.optimiser import Optimiser
 
 _ROUND = 40_000
 """Messages played before learning from them."""
@@ -25,17 +24,15 @@ _RUN, _RUNS_PER_BATCH = 16, 16
 """Neighbouring messages share most candidates, so a batch is made of a few runs of them."""
 _PASSES, _ADAPTING_PASSES = 60, 150
 """Each labelled message is seen about this often at most, in one guise or another."""
-_CUE_DECAY = 3
-"""Words are what the ranker could most easily learn by heart."""
+_LONG_FIT = 1_000_000
 
 
 def initialise(model: Ranker, seed: int) -> None:
     rng = np.random.default_rng(seed)
     for name, weights in _weights_of(model).items():
         if not name.endswith("bias"):
-            weights[:] = rng.normal(
-                0, 0.02 if name == "cues" else 0.8 / math.sqrt(len(weights)), weights.shape
-            )
+            spread = 0.02 if name in ("cues", "tone") else 0.8 / math.sqrt(len(weights))
+            weights[:] = rng.normal(0, spread, weights.shape)
 
 
 def _weights_of(model: Ranker) -> gradients.Weights:
@@ -46,6 +43,7 @@ def _unused_rows(without: list[str]) -> list[tuple[str, slice | int]]:
     """Where the weights of the named features lie."""
     places: dict[str, list[tuple[str, slice | int]]] = {
         "text.cues": [("cues", slice(None))],
+        "text.tone": [("tone", slice(None))],
     }
     rows: Counter[str] = Counter()
     for name in FEATURE_NAMES:
@@ -65,23 +63,10 @@ def _silence(weights: gradients.Weights, unused: list[tuple[str, slice | int]]) 
         weights[name][rows] = 0
 
 
-@compiled
-def _adam(weights: Floats, gradient: Floats, state: Floats, rate: float, decay: float, step: int) -> None:
-    """AdamW. `state` holds the two moments, and the weights that decay leads back to."""
-    mean, square, home = state[0], state[1], state[2]
-    size = np.float32(rate * math.sqrt(1 - 0.995**step) / (1 - 0.9**step))
-    pull = np.float32(rate * decay)
-    for k in range(len(weights)):
-        # The offsets keep the moments of unused weights from sinking into slow subnormal numbers.
-        mean[k] += np.float32(0.1) * (gradient[k] - mean[k] + np.float32(1e-20))
-        square[k] += np.float32(0.005) * (gradient[k] * gradient[k] - square[k] + np.float32(1e-20))
-        weights[k] -= size * mean[k] / (np.sqrt(square[k]) + np.float32(1e-5)) + pull * (weights[k] - home[k])
-
-
 def learn(
     model: Ranker,
     episodes: Episodes,
-    vectors: Mapping[str, Floats],
+    vectors: Vectors,
     settings: RankerSettings,
     adapting: bool,
     seed: int,
@@ -90,15 +75,14 @@ def learn(
     """Change the model's network in place."""
     random, rng = Random(seed), np.random.default_rng(seed)
     weights = _weights_of(model)
-    states = {name: np.zeros((3, array.size), np.float32) for name, array in weights.items()}
-    if adapting:
-        for name, state in states.items():
-            state[2] = weights[name].ravel()
+    optimiser = Optimiser(weights, settings.weight_decay, adapting)
     budget = min(settings.messages, episodes.labelled * (_ADAPTING_PASSES if adapting else _PASSES))
     rounds = max(math.ceil(budget / _ROUND), 4)
     examples = Examples(max(budget // rounds, 64))
-    peak = settings.learning_rate / (7 if adapting else 1)
-    weights["opening_bias"][:] = step = 0
+    # Muon's steps are all of one length, so a fit with few of them needs longer ones to get anywhere.
+    haste = min(max(math.sqrt(_LONG_FIT / budget), 1), 4)
+    peak = settings.learning_rate / 7 if adapting else settings.learning_rate * haste
+    weights["opening_bias"][:] = 0
     unused = _unused_rows(settings.without.split())
     _silence(weights, unused)
     # One thread is the fastest for matrices this small, and gives the same sums every time.
@@ -114,11 +98,8 @@ def learn(
             for at in range(0, len(runs), _RUNS_PER_BATCH):
                 batch = np.concatenate(runs[at : at + _RUNS_PER_BATCH])
                 result = gradients.run(weights, examples, batch, settings.dropout, rng)
-                step += 1
-                rate = peak * min(step / 20, 1) * (1 - (round_ + at / len(runs)) / rounds)
-                for name, gradient in result.gradients.items():
-                    decay = settings.weight_decay * (_CUE_DECAY if name == "cues" else 1)
-                    _adam(weights[name].reshape(-1), gradient.reshape(-1), states[name], rate, decay, step)
+                warmth = min((optimiser.steps + 1) / 20, 1)
+                optimiser.step(result.gradients, peak * warmth * (1 - (round_ + at / len(runs)) / rounds))
                 _silence(weights, unused)
             progress("Learning", (round_ + 1) / rounds)
     weights["opening_bias"][:] = settings.opening_bias

@@ -14,29 +14,27 @@ from disentangler.ranker import characters
 from disentangler.ranker.encoder import Encoder
 from disentangler.ranker.layout import CODE_POINTS, LEXICON, PIECES, STATIC, Record
 from disentangler.ranker.training.examples import Floats
-from disentangler.ranker.words import piece_slot
+from disentangler.ranker.words import FIRST_WORD, piece_slot
 
-_FIRST_WORD = 1996
-"""BERT's vocabulary lists markers and single characters, and from here on its pieces, commonest first."""
 _RIDGE = 0.03
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
 
 
 def distil_lexicon(encoder: Encoder, sentences: Mapping[str, Floats]) -> Record:
-    """`sentences` holds the encoder's vector for each of many texts."""
+    """`sentences` holds what the encoder gives for each of many texts."""
     pieces: dict[str, int] = json.loads(encoder.vocabulary.read_bytes())["model"]["vocab"]
     ends = pieces["[CLS]"], pieces["[SEP]"]
     pieces = {piece: id for piece, id in pieces.items() if piece.removeprefix("##").isalnum()}
     framed = np.array([(ends[0], id, ends[1]) for id in range(PIECES)])
-    alone = np.concatenate([encoder.pool(some) for some in np.array_split(framed, 120)])
+    alone = np.concatenate([encoder.states(some).mean(axis=1) for some in np.array_split(framed, 120)])
     # Zipf's law turns a piece's rank into its rarity. Single characters count as fairly common.
-    rank = np.concatenate([np.full(_FIRST_WORD, 200), np.arange(1, PIECES - _FIRST_WORD + 1)])[:, None]
-    prior = ((alone - alone[_FIRST_WORD:].mean(axis=0)) * rank / (rank + 300)).astype(np.float32)
+    rank = np.concatenate([np.full(FIRST_WORD, 200), np.arange(1, PIECES - FIRST_WORD + 1)])[:, None]
+    prior = ((alone - alone[FIRST_WORD:].mean(axis=0)) * rank / (rank + 300)).astype(np.float32)
 
     wordy = set(pieces.values())
     bags = [[id for id in encoder.token_ids(text) if id in wordy] for text in sentences]
-    vectors = _fit_sums(bags, np.array(list(sentences.values())), prior)
-    _, spread, axes = np.linalg.svd((vectors / np.sqrt(rank + 300))[_FIRST_WORD:], full_matrices=False)
+    vectors = _fit_sums(bags, np.array([rows[0] for rows in sentences.values()]), prior)
+    _, spread, axes = np.linalg.svd((vectors / np.sqrt(rank + 300))[FIRST_WORD:], full_matrices=False)
     vectors = vectors @ axes[:STATIC].T / np.sqrt(spread[:STATIC] / spread[0])
 
     lexicon: Record = np.zeros(1, LEXICON)

@@ -23,7 +23,7 @@ class Line(Struct, frozen=True, gc=False):
     text: str
     """Without the address that it may have begun with."""
     sources: tuple[str, ...]
-    """The real texts that it is made of, which are all that an encoder has to read."""
+    """The texts that it is made of, which are all that an encoder has to read."""
     original: Message
     addressee: str | None
     conversation: Hashable | None
@@ -32,6 +32,12 @@ class Line(Struct, frozen=True, gc=False):
     """Its own id if it opens the conversation."""
     linked: bool
     """The parents were labelled, not guessed."""
+    attached: bool = False
+    cites: bool = False
+    """A request that will be brought up again, or the reminder of one."""
+
+
+Conversation = list[Line]
 
 
 def lines_of(transcript: Transcript, prefix: str) -> list[Line]:

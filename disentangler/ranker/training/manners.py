@@ -1,4 +1,4 @@
-"""Writes lines out as the people of some imagined channel would: their replies, pings, quotes and links."""
+"""Writes lines out as the people of some imagined channel would: their replies, pings and quotes."""
 
 from collections.abc import Hashable, Sequence
 from datetime import UTC, datetime
@@ -22,7 +22,6 @@ class Manners:
         self._threading = woven and random.random() < 0.06
         self._quoting = random.choice([0, 0, 0.05, 0.2])
         self._pinging = random.choice([0, 0, 0.1, 0.4]) * woven
-        self._linking = random.choice([0, 0.1, 0.3, 0.6]) * woven
         self.foreign = random.random() < 0.06
 
     def write(self, lines: Sequence[Line]) -> list[Message]:
@@ -53,6 +52,7 @@ class Manners:
                     reply_to=thread or reply_to,
                     mentions=mentions,
                     threaded=thread is not None,
+                    attachments=int(line.attached),
                     notice=line.original.notice,
                 )
             )
@@ -74,10 +74,9 @@ class Manners:
         if parent is None or previous is None:
             if line.id not in line.parents:
                 return text, line.addressee if self._chance(self._addressing) else None, None
-            if len(text) > 30 and self._chance(self._linking):
-                link = f"https://github.com/team/project/pull/{self._random.randrange(10000)}"
-                text = link if self._chance(0.15) else f"{text}\n{link}"
             return text, MAINTAINER if self._chance(self._pinging) else line.addressee, None
+        if line.cites and self._chance(0.8):
+            return text, MAINTAINER if self._chance(self._pinging) else None, None
         # People take the trouble to point at a message when it would otherwise be unclear what they mean.
         unclear = previous.conversation != line.conversation or line.time - previous.time > _LONG_PAUSE
         need = 1 if unclear else self._replying_nearby * (0.15 if previous.author == line.author else 1)

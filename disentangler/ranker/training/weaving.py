@@ -11,9 +11,11 @@ from random import Random
 
 from msgspec.structs import replace
 
-from disentangler.ranker.training.lines import Line
+from disentangler.ranker.training.lines import Conversation, Line
+from disentangler.ranker.training.segues import announced, in_the_words_of
+from disentangler.ranker.training.sharing import Sharing
+from disentangler.ranker.training.subjects import Subjects
 
-Conversation = list[Line]
 MAINTAINER = "regular 0"
 _LONGEST = 80
 
@@ -25,14 +27,16 @@ def log_uniform(random: Random, low: float, high: float) -> float:
 class Weaver:
     """One imagined channel. Its habits are drawn at random."""
 
-    def __init__(self, random: Random, names: Sequence[str]) -> None:
+    def __init__(self, random: Random, names: Sequence[str], subjects: Subjects) -> None:
         self._random = random
+        self._subjects = subjects
         self._all_names = names
         self._names: dict[str, str] = {}
         self._strangers = 0
         self._unanswered = random.choice([0, 0, 0.1, 0.3, 0.5, 0.7])
-        self._reminding = random.choice([0, 0, 0.1, 0.3])
+        self._sharing = Sharing(random)
         self._following = random.choice([0, 0.1, 0.3])
+        self._returning = random.choice([0, 0.1, 0.3])
         self._remarks = random.choice([0.1, 0.3, 1])
         self._merging = random.choice([0, 0, 0.5, 0.9, 0.9, 0.9])
         self._span = random.choice([1, 3, 6])
@@ -54,7 +58,7 @@ class Weaver:
         chosen: list[Conversation] = []
         for conversation in conversations:
             if len(conversation) > 1 or random.random() < self._remarks:
-                chosen.append(self._recast(self._merge(self._cut(conversation))))
+                chosen.append(self._adapted(conversation))
                 size -= len(chosen[-1])
                 if size <= 0:
                     break
@@ -63,49 +67,58 @@ class Weaver:
         lines: list[Line] = []
         last: Conversation = []
         start = 1.6e9
+        used = {conversation[0].id for conversation in chosen}
         for conversation in chosen:
             if last and random.random() < self._following:
-                last = self._timed(
-                    self._following_on(last, conversation), last[-1].time + log_uniform(random, 60, 10_000)
-                )
+                last = self._followed(last, conversation)
             else:
                 # Openings come in bursts, as people are awake at the same hours.
                 start += between * random.lognormvariate(-0.8, 1.3)
                 last = self._timed(conversation, start)
-                if random.random() < self._reminding:
-                    last = self._reminded(
-                        last, random.choice(chosen)[0], between * log_uniform(random, 2, 40)
-                    )
-            lines += last
+                if random.random() < self._sharing.reminding:
+                    wait = between * log_uniform(random, 2, 40)
+                    last = self._sharing.reminded(last, random.choice(chosen)[0], wait)
+            lines += self._sharing.illustrated(last)
+            if len({line.author for line in last}) > 1 and random.random() < self._returning:
+                lines += self._returned(last, used, 600 + between * log_uniform(random, 1, 30))
         lines.sort(key=lambda line: line.time)
         return lines
 
-    def _following_on(self, last: Conversation, conversation: Conversation) -> Conversation:
-        """Some of the people who have just talked turn to another subject."""
-        staying = list(dict.fromkeys(line.author for line in last))[: self._random.randint(1, 3)]
+    def _adapted(self, conversation: Conversation) -> Conversation:
+        return self._recast(self._merge(self._cut(conversation)))
+
+    def _returned(self, last: Conversation, used: set[str], wait: float) -> Conversation:
+        """Someone who was answered comes back with a new question that looks like the old one."""
+        random = self._random
+        unused = [each for each in self._subjects.nearest(last[0]) if each[0].id not in used]
+        if not unused:
+            return []
+        conversation = random.choice(unused)
+        used.add(conversation[0].id)
+        conversation = self._among(last, self._adapted(conversation), random.randint(1, 3))
+        if (wording := random.random()) < 0.4:
+            conversation = in_the_words_of(last[0], conversation, random)
+        elif wording < 0.6:
+            conversation = announced(conversation, random)
+        return self._sharing.illustrated(self._timed(conversation, last[-1].time + wait))
+
+    def _followed(self, last: Conversation, conversation: Conversation) -> Conversation:
+        """Some of the people who have just talked turn to another subject. If at once, they say so."""
+        random = self._random
+        if random.random() >= 0.4:
+            conversation = self._among(last, conversation, random.randint(1, 3))
+            return self._timed(conversation, last[-1].time + log_uniform(random, 60, 10_000))
+        # The other person stays to answer, and may not have finished with the old subject.
+        conversation = announced(self._among(last, conversation, 2), random)
+        return self._timed(conversation, random.choice(last[-2:]).time + log_uniform(random, 10, 400))
+
+    def _among(self, last: Conversation, conversation: Conversation, count: int) -> Conversation:
+        """Give the first parts to the first people of the last conversation."""
+        staying = list(dict.fromkeys(line.author for line in last))[:count]
         parts = list(dict.fromkeys(line.author for line in conversation))
         people = [*staying, *(person for person in parts if person not in staying)]
         cast: dict[str | None, str] = dict(zip(parts, people, strict=False))
         return [self._played(line, cast) for line in conversation]
-
-    def _reminded(self, conversation: Conversation, other: Line, wait: float) -> Conversation:
-        """The opening has a link and is passed over, until its author posts the link again in other words."""
-        random = self._random
-        link = f" https://example.org/team/project/issues/{random.randrange(100_000)}"
-        first, early = conversation[0], conversation[: random.choice([1, 1, 2, 3])]
-        wording = random.choice([first, other])
-        words = wording.text.split()
-        at = random.randrange(len(words) // 2 + 1)
-        reminder = replace(
-            first,
-            id=f"{first.id} again",
-            time=early[-1].time + wait,
-            text=" ".join(words[at : at + random.choice([0, 5, 10, 40])]) + link,
-            sources=wording.sources,
-            parents=(first.id,),
-        )
-        late = [replace(line, time=line.time + wait) for line in conversation[len(early) :]]
-        return [replace(first, text=first.text + link), *early[1:], reminder, *late]
 
     def _cut(self, conversation: Conversation) -> Conversation:
         if self._random.random() >= self._unanswered:

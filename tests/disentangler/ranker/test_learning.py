@@ -2,7 +2,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
@@ -10,15 +10,19 @@ from adapters.cli.demo import SAMPLE_CHAT
 from adapters.exports import read_transcripts
 from benchmarks.chat import chat_transcript
 from disentangler import Transcript, UnbraidError, build_model, load_model, predict, train
+from disentangler.catalog import SHIPPED
+from disentangler.model_file import read_model_file
+from disentangler.ranker.layout import TONE
+from disentangler.ranker.packing import unpack_network
+from disentangler.ranker.scorer import Ranker
 from disentangler.ranker.training import gradients
 from disentangler.ranker.training.episodes import Episodes
 from disentangler.ranker.training.examples import Examples
+from disentangler.ranker.training.optimiser import orthogonalised
 from disentangler.validation import assign_all, score
 from tests.disentangler.dialogue import said
 
 MODEL = load_model("standard")
-UNBIASED = load_model("standard")
-UNBIASED.network["opening_bias"] = 0
 SAMPLE = read_transcripts([SAMPLE_CHAT])
 QUICK = {"messages": 6000}
 
@@ -27,11 +31,22 @@ def one_to_one(model, transcripts):
     return score(transcripts, assign_all(model, transcripts)).one_to_one
 
 
+def made_up(text):
+    """Stands for a sentence encoder, so that the tone's weights are checked without one."""
+    return np.random.default_rng(list(text.encode())).integers(-30, 30, 384 + TONE, np.int8)
+
+
+TONED = Ranker(
+    "semantic", MODEL.lexicon, unpack_network(read_model_file(SHIPPED / "semantic.model")), made_up, 384
+)
+TONED.network["opening_bias"] = 0
+
+
 def played():
-    episode = Episodes(SAMPLE, simulated=0, seed=0).draw()
-    examples = Examples(80)
-    examples.play(episode, UNBIASED, {}, guided=False)
-    return episode, examples, {name: MODEL.network[name][0].copy() for name in MODEL.network.dtype.names}
+    episodes = Episodes(SAMPLE, simulated=0, seed=0)
+    episode, examples = episodes.draw(), Examples(80)
+    examples.play(episode, TONED, {text: made_up(text) for text in episodes.texts()}, guided=False)
+    return episode, examples, {name: TONED.network[name][0].copy() for name in TONED.network.dtype.names}
 
 
 def run(weights, examples, batch):
@@ -47,7 +62,7 @@ def test_the_shipped_model_keeps_its_accuracy_on_a_chat_that_it_never_saw():
 
 def test_the_matrix_form_gives_the_compiled_networks_probabilities():
     episode, examples, weights = played()
-    found = [assignment for _, assignment in predict(UNBIASED, episode.messages[:80])]
+    found = [assignment for _, assignment in predict(TONED, episode.messages[:80])]
 
     for at in np.flatnonzero(examples.counts):
         probabilities = run(weights, examples, np.array([at])).probabilities
@@ -70,17 +85,14 @@ def test_each_gradient_predicts_how_the_loss_changes():
         assert (up - down) / 2e-3 == pytest.approx(np.linalg.norm(gradient), rel=0.05), name
 
 
-@settings(max_examples=10)
-@given(seed=st.integers(0, 10_000))
-def test_a_simulated_channel_is_in_order_and_its_replies_keep_to_their_conversations(seed):
-    episode = Episodes(SAMPLE, simulated=1, seed=seed).draw()
-    placed = {}
+@given(seed=st.integers(0, 10_000), shape=st.sampled_from([(96, 32), (40, 96), (53, 48)]))
+def test_a_dense_step_keeps_the_gradients_directions_and_evens_out_their_sizes(seed, shape):
+    left, _, right = np.linalg.svd(np.random.default_rng(seed).normal(size=shape), full_matrices=False)
+    gradient = (left * np.geomspace(1, 0.02, len(right)) @ right).astype(np.float32)
 
-    for line, message in zip(episode.lines, episode.messages, strict=True):
-        assert line.id not in placed
-        assert message.reply_to is None or placed[message.reply_to] == line.conversation
-        placed[line.id] = line.conversation
-    assert [line.time for line in episode.lines] == sorted(line.time for line in episode.lines)
+    sizes = left.T @ orthogonalised(gradient) @ right.T
+
+    assert np.allclose(sizes, np.eye(len(sizes)), atol=0.35)
 
 
 @pytest.mark.parametrize("links", [True, False], ids=["links", "conversations only"])

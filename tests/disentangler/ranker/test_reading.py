@@ -132,3 +132,23 @@ def test_any_text_name_and_time_gets_a_confidence(rows):
     for message, (text, name, shift) in zip(said(*["ann: x"] * len(rows)), rows, strict=True):
         odd = replace(message, text=text, author=name, timestamp=message.timestamp + timedelta(seconds=shift))
         assert 0 < engine.assign(odd).confidence <= 1
+
+
+def test_a_shared_name_of_a_thing_counts_for_more_than_a_shared_everyday_word():
+    _, pairs = seen(said("ann: really", "bob: xorg", "me: really xorg"))
+
+    assert pairs["ann"]["overlap"] == pairs["bob"]["overlap"]
+    assert pairs["bob"]["special"] > 10 * pairs["ann"]["special"] > 0
+
+
+def test_shared_words_make_a_phrase_only_in_the_same_order():
+    _, pairs = seen(said("ann: the blue screen", "bob: the screen is blue", "me: a blue screen"))
+
+    assert pairs["ann"]["phrase"] > 0 == pairs["bob"]["phrase"]
+
+
+def test_links_to_one_site_are_told_apart():
+    link = "https://example.org/team/project/pull/"
+    _, pairs = seen(said(f"ann: {link}101", f"bob: {link}102", "cy: no link", f"me: {link}101"))
+
+    assert [(pair["same_link"], pair["other_link"]) for pair in pairs.values()] == [(0, 0), (0, 1), (1, 0)]

@@ -70,6 +70,25 @@ def test_weights_fitted_to_another_encoder_are_refused(folder):
         build_model(replace(file, arrays=file.arrays | other))
 
 
+def test_adapting_keeps_the_tone_that_the_weights_were_fitted_to(folder):
+    shipped = read_model_file(SHIPPED / "semantic.model").arrays
+
+    adapted = train(SAMPLE, settings=QUICK, start="semantic").arrays
+
+    assert (adapted["encoder.axes"] == shipped["encoder.axes"]).all()
+    assert (adapted["network.tone"] != shipped["network.tone"]).any()
+
+
+def test_axes_of_the_wrong_shape_are_refused(folder, tmp_path):
+    file, path = read_model_file(SHIPPED / "semantic.model"), tmp_path / "mine.model"
+    path.write_bytes(
+        replace(file, arrays=file.arrays | {"encoder.axes": file.arrays["encoder.axes"][1:]}).to_bytes()
+    )
+
+    with pytest.raises(UnbraidError, match=r"encoder\.axes"):
+        load_model(path)
+
+
 def test_a_folder_without_the_files_is_named(folder, tmp_path):
     with pytest.raises(UnbraidError, match=f"{tmp_path.name}: the encoder's folder has no"):
         load_model("semantic", {"encoder": str(tmp_path)})
