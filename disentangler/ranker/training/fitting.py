@@ -6,6 +6,7 @@ from os import cpu_count
 
 import msgspec
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from disentangler.catalog import SHIPPED
 from disentangler.kinds import Job, Progress
@@ -67,7 +68,9 @@ def _encoded(encoder: Encoder, texts: list[str], job: Job) -> tuple[Vectors, Arr
         condenser = unpack_condenser(job.start)
     else:
         sample = texts[:: len(texts) // _TONE_TEXTS + 1]
-        condenser = Condenser.fitted(np.array([encoded[text] for text in sample]))
+        # With more threads the rounding, and so the whole fit, would depend on the number of cores.
+        with threadpool_limits(1):
+            condenser = Condenser.fitted(np.array([encoded[text] for text in sample]))
     vectors = {text: condenser.condense(rows) for text, rows in encoded.items()}
     return vectors, pack_encoder(encoder.fingerprint(), condenser)
 

@@ -3,6 +3,7 @@ from threading import get_ident
 
 import pytest
 from msgspec.structs import replace
+from threadpoolctl import threadpool_limits
 
 from disentangler import Disentangler, UnbraidError, build_model, load_model, predict, train
 from disentangler.catalog import SHIPPED
@@ -68,6 +69,13 @@ def test_weights_fitted_to_another_encoder_are_refused(folder):
 
     with pytest.raises(UnbraidError, match="another encoder"):
         build_model(replace(file, arrays=file.arrays | other))
+
+
+def test_the_number_of_cores_does_not_change_a_fit(folder):
+    with threadpool_limits(1):
+        alone = train(SAMPLE, "semantic", QUICK)
+
+    assert train(SAMPLE, "semantic", QUICK).to_bytes() == alone.to_bytes()
 
 
 def test_adapting_keeps_the_tone_that_the_weights_were_fitted_to(folder):
