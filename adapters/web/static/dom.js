@@ -50,7 +50,8 @@ export function onKeys(actions) {
       if (key === "Escape" || key === "Enter") target.blur();
       return;
     }
-    if ((key === "Enter" || key === " ") && target.matches("a, button, input")) return;
+    if (key === "Enter" && target.matches("a, button")) return;
+    if (key === " " && target.matches("a, button, input")) return;
     const letter = event.shiftKey && key.length === 1 ? key.toUpperCase() : key;
     const action = actions[event.ctrlKey || event.metaKey ? `Ctrl+${letter}` : letter];
     if (!action) return;
