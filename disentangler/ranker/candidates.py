@@ -5,7 +5,7 @@ import math
 from disentangler.compiling import compiled
 from disentangler.ranker.layout import CANDIDATES, WINDOW, Record
 from disentangler.ranker.people import names
-from disentangler.ranker.survey import earlier, log_count, log_time, time_since
+from disentangler.ranker.survey import earlier, log_count, log_plus_one, log_time, time_since
 
 _LATEST = 10
 _LATEST_CONVERSATIONS = 12
@@ -32,7 +32,7 @@ def describe_likeness(window: Record) -> None:
     window.alike[0], window.alike[1], window.alike[2] = by_meaning, by_words, by_quote
     message.best_cosine = 2 * cosine
     message.usual_cosine = 6 * math.sqrt(squares / (seen + 1))
-    message.best_overlap = math.log1p(overlap)
+    message.best_overlap = log_plus_one(overlap)
 
 
 @compiled
@@ -104,11 +104,11 @@ def describe_conversations(window: Record) -> None:
         features.max_cosine = 2 * tally.max_cosine
         features.recent_cosine = 2 * tally.recent_cosine / math.sqrt(min(tally.size, 4))
         features.first_cosine = 2 * window.cosines[tally.first]
-        features.overlap = math.log1p(tally.overlap)
+        features.overlap = log_plus_one(tally.overlap)
         features.exclusive_words = 3 * tally.exclusive / (window.word_weight + 1)
         features.others_cosine = 2 * tally.others_cosine
         features.my_cosine = 2 * tally.my_cosine
-        features.special = math.log1p(2 * tally.special)
+        features.special = log_plus_one(2 * tally.special)
         features.identifier = tally.identifier
         features.same_link = tally.same_link
         features.addressee_to_me = log_count(4 * tally.their_calls)
@@ -192,10 +192,10 @@ def describe_pairs(window: Record) -> None:
         features.cosine_relative = min(features.cosine / (window.message[0].usual_cosine + 0.1), 2.5)
         features.cosine_long = features.cosine * me.length * row.length
         features.same_link = me.link != 0 and me.link == row.link
-        features.overlap = math.log1p(window.overlaps[back]) if window.overlaps[back] else 0
+        features.overlap = log_plus_one(window.overlaps[back]) if window.overlaps[back] else 0
         features.overlap_share = 2 * window.overlaps[back] / (window.word_weight + 1)
-        features.special = math.log1p(2 * window.special[back]) if window.special[back] else 0
-        features.phrase = math.log1p(2 * window.phrases[back]) if window.phrases[back] else 0
+        features.special = log_plus_one(2 * window.special[back]) if window.special[back] else 0
+        features.phrase = log_plus_one(2 * window.phrases[back]) if window.phrases[back] else 0
         features.other_link = me.link != 0 and row.link != 0 and me.link != row.link
         features.depth = log_count(window.depths[back])
         features.rarest_word = window.rarest[back]

@@ -20,14 +20,20 @@ def earlier(window: Record, back: int) -> Record:
 
 
 @compiled
+def log_plus_one(value: float) -> float:
+    """Several times faster than `math.log1p`, whose extra precision no feature keeps."""
+    return math.log(1.0 + value)
+
+
+@compiled
 def log_time(seconds: float) -> float:
     """About 0 for seconds, 1 for a quarter of an hour, 2 for two days."""
-    return math.log1p(min(max(seconds, 0.0), 7 * _DAY) / 10) / 4.8
+    return log_plus_one(min(max(seconds, 0.0), 7 * _DAY) / 10) / 4.8
 
 
 @compiled
 def log_count(count: float) -> float:
-    return math.log1p(count) / 3
+    return log_plus_one(count) / 3
 
 
 @compiled
