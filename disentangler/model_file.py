@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from disentangler.errors import UnbraidError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MAX_UNPACKED_BYTES = 1 << 30
 _HEADER = "model.json"
 

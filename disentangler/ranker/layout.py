@@ -141,6 +141,8 @@ LEXICON = np.dtype(
     align=True,
 )
 
+LEANINGS = ("opening_bias", "silence_bias", "youth_bias")
+"""The weights that are not learned, but copied from the settings of the same names."""
 
 NETWORK = np.dtype(
     [
@@ -160,7 +162,7 @@ NETWORK = np.dtype(
         ("top", _F, (HIDDEN, TOP)),
         ("top_bias", _F, TOP),
         ("output", _F, (TOP, 1)),
-        ("opening_bias", _F, 1),  # not learned: see the `opening_bias` setting
+        *((name, _F, 1) for name in LEANINGS),
     ],
     align=True,
 )

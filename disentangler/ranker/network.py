@@ -10,6 +10,8 @@ from disentangler.ranker.layout import WINDOW, Record
 
 _BRISK = 0.2
 """The pace of a channel with a message every 15 seconds or so."""
+_USUAL_SILENCE, _USUAL_RUN = 0.18, 0.5
+"""Where the other two leanings are neutral. Like the pace, they are on the scale of `survey.log_time`."""
 
 
 @compiled
@@ -36,15 +38,29 @@ def _logit(window: Record, network: Record) -> float:
 
 
 @compiled
+def _lean(window: Record, network: Record) -> None:
+    """Favour the options that cost most to miss.
+
+    A long conversation that loses a message goes on without it. An opening that is missed, or a young
+    conversation that loses its first answer, is swallowed with all that would have followed. In a slow
+    channel or after a silence, there is little else going on to keep them apart.
+    """
+    logits = window.probabilities
+    logits[0] += network.opening_bias[0] * (window.pace - _BRISK)
+    logits[0] += network.silence_bias[0] * (window.message[0].gap_relative - _USUAL_SILENCE)
+    for option in range(1, window.count):
+        features = window.conversations[window.option_slots[option]]
+        logits[option] -= network.youth_bias[0] * (features.age - features.silence - _USUAL_RUN)
+
+
+@compiled
 def score(window: Record, network: Record) -> None:
     """Fill in each option's probability."""
     hidden, reply, zeros, probabilities = window.hidden, window.reply, window.zeros, window.probabilities
     message = window.message.view(np.float32)
     linear(hidden, network.opener_bias, zeros, window.summary, network.as_opener)
     rectified(hidden, hidden, zeros, message, network.opener_message)
-    # In a slow channel a missed opening costs more than a false one, as it swallows all the answers too.
-    leaning = network.opening_bias[0] * (window.pace - _BRISK)
-    probabilities[0] = largest = _logit(window, network) + leaning
+    probabilities[0] = _logit(window, network)
     linear(reply, network.reply_bias, zeros, window.summary, network.as_reply)
     linear(reply, reply, zeros, message, network.reply_message)
     for slot in range(1, window.slot_count):
@@ -55,8 +71,10 @@ def score(window: Record, network: Record) -> None:
         features = window.pairs[option : option + 1].view(np.float32)
         rectified(hidden, window.by_conversation[window.option_slots[option]], key, features, network.pair)
         probabilities[option] = _logit(window, network)
+    _lean(window, network)
+    largest, total = probabilities[0], 0.0
+    for option in range(1, window.count):
         largest = max(largest, probabilities[option])
-    total = 0.0
     for option in range(window.count):
         probabilities[option] = math.exp(probabilities[option] - largest)
         total += probabilities[option]

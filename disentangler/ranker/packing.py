@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from disentangler.model_file import ModelFile
 from disentangler.ranker.layout import (
     FEATURE_NAMES,
+    LEANINGS,
     LEXICON,
     NETWORK,
     PIECES,
@@ -28,7 +29,7 @@ _FEATURE_COUNTS = {
     2: {"message": 49, "pair": 36, "conversation": 34},
 }
 """An earlier format has the first so many features of each group."""
-_FIRST_WITH_TONE = 3
+_FIRST_WITH_TONE, _FIRST_WITH_ALL_LEANINGS = 3, 4
 
 
 def pack(**records: Record) -> Arrays:
@@ -68,7 +69,10 @@ def unpack_network(file: ModelFile) -> Record:
     groups = groupby(FEATURE_NAMES, lambda name: name.partition(".")[0])
     if file.header.features != [name for group, names in groups for name in islice(names, counts.get(group))]:
         raise ValueError("it was trained on other features")
-    return _unpack(_padded(file.arrays, version) if counts else file.arrays, "network", NETWORK)
+    arrays = _padded(file.arrays, version) if counts else file.arrays
+    if version < _FIRST_WITH_ALL_LEANINGS:
+        arrays = {**{f"network.{name}": np.zeros(1, np.float32) for name in LEANINGS}, **arrays}
+    return _unpack(arrays, "network", NETWORK)
 
 
 def _padded(arrays: Arrays, version: int) -> Arrays:

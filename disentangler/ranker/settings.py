@@ -22,6 +22,12 @@ class RankerSettings(Struct, frozen=True):
     opening_bias: Annotated[
         float, Meta(ge=-10, le=10, description="How much more readily a slow channel opens conversations.")
     ] = 1.4
+    silence_bias: Annotated[
+        float, Meta(ge=-10, le=10, description="How much more readily one opens after an unusual silence.")
+    ] = 1.6
+    youth_bias: Annotated[
+        float, Meta(ge=-10, le=10, description="How much a young conversation is preferred to a long one.")
+    ] = 1.3
     without: Annotated[
         str, Meta(description="Features to leave out: names or patterns like *cosine*, separated by spaces.")
     ] = ""

@@ -14,13 +14,14 @@ from disentangler.ranker.training.lines import (
     Line,
     conversations_of,
     lines_of,
+    log_uniform,
     with_seconds,
 )
 from disentangler.ranker.training.manners import Manners
 from disentangler.ranker.training.segues import SEGUES
 from disentangler.ranker.training.sharing import LINKS
 from disentangler.ranker.training.subjects import Subjects
-from disentangler.ranker.training.weaving import Weaver, log_uniform
+from disentangler.ranker.training.weaving import Weaver
 
 _LENGTH = 600
 _FEWEST_LABELS = 10

@@ -22,7 +22,6 @@ from disentangler.ranker.training.episodes import Episode
 from disentangler.ranker.training.lines import Line
 from disentangler.scoring import OPENS, Choice
 
-Floats = NDArray[np.float32]
 Vectors = Mapping[str, NDArray[np.int8]]
 """What the encoder makes of each of the texts. Empty for `standard`."""
 _LINK_WEIGHT, _SIMULATED_LINK_WEIGHT, _GUESSED_LINK_WEIGHT = 0.4, 0.12, 0.024
@@ -32,8 +31,8 @@ _LINK_WEIGHT, _SIMULATED_LINK_WEIGHT, _GUESSED_LINK_WEIGHT = 0.4, 0.12, 0.024
 class Examples:
     """Room for `size` messages. An example is a labelled message with its candidates."""
 
-    def __init__(self, size: int) -> None:
-        self.size = size
+    def __init__(self, size: int, toned: bool) -> None:
+        self.size, self.toned = size, toned
         self.messages = self.options = 0
         self.features = np.zeros((size, MESSAGE_SIZE), np.float32)
         self.tones = np.zeros((size, TONE), np.float32)

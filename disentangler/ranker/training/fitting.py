@@ -23,9 +23,9 @@ from disentangler.ranker.packing import (
 )
 from disentangler.ranker.scorer import Ranker
 from disentangler.ranker.settings import RankerSettings, SemanticSettings
-from disentangler.ranker.tone import Condenser
+from disentangler.ranker.tone import Condenser, Floats
 from disentangler.ranker.training.episodes import Episodes
-from disentangler.ranker.training.examples import Floats, Vectors
+from disentangler.ranker.training.examples import Vectors
 from disentangler.ranker.training.learning import initialise, learn
 from disentangler.ranker.training.lexicon import distil_lexicon
 

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from disentangler.ranker.layout import CUE_BUCKETS, CUES, PAIR_SIZE
-from disentangler.ranker.training.examples import Examples, Floats
+from disentangler.ranker.tone import Floats
+from disentangler.ranker.training.examples import Examples
 
 Weights = dict[str, Floats]
 _TINY = 1e-20
@@ -52,9 +53,13 @@ def run(
     features, pairs = examples.features[messages], examples.pairs[rows]
     # Noise keeps it from telling the training channels apart by their exact habits.
     features += rng.standard_normal(features.shape, np.float32) * np.float32(dropout * _NOISE)
-    tones = examples.tones[messages]
-    tones += (rng.random(tones.shape, np.float32) - 0.5) * (tones != 0) * np.float32(dropout * _TONE_NOISE)
-    summary = cues @ w["cues"] + tones @ w["tone"] + features @ w["message"] + w["summary_bias"]
+    summary = cues @ w["cues"] + features @ w["message"] + w["summary_bias"]
+    if examples.toned:
+        tones = examples.tones[messages]
+        tones += (
+            (rng.random(tones.shape, np.float32) - 0.5) * (tones != 0) * np.float32(dropout * _TONE_NOISE)
+        )
+        summary += tones @ w["tone"]
     np.maximum(summary, 0, out=summary)
     my_summary, my_features = summary[own], features[own]
     hidden = np.empty((size + len(rows), len(w["top"])), np.float32)
@@ -97,7 +102,6 @@ def run(
     d_pairs = pairs.T @ d_candidate
     gradients = {
         "cues": cues.T @ d_summary,
-        "tone": tones.T @ d_summary,
         "message": features.T @ d_summary,
         "summary_bias": d_summary.sum(axis=0),
         "as_candidate": summary.T @ d_key,
@@ -113,4 +117,6 @@ def run(
         "top_bias": d_top.sum(axis=0),
         "output": top.T @ d_logits[:, None],
     }
+    if examples.toned:
+        gradients["tone"] = tones.T @ d_summary
     return Pass(loss, probabilities, gradients)

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from disentangler.errors import UnbraidError
 from disentangler.kinds import Progress
-from disentangler.ranker.layout import FEATURE_NAMES
+from disentangler.ranker.layout import FEATURE_NAMES, LEANINGS
 from disentangler.ranker.scorer import Ranker
 from disentangler.ranker.settings import RankerSettings
 from disentangler.ranker.training import gradients
@@ -30,8 +30,8 @@ _LONG_FIT = 1_000_000
 def initialise(model: Ranker, seed: int) -> None:
     rng = np.random.default_rng(seed)
     for name, weights in _weights_of(model).items():
-        if not name.endswith("bias"):
-            spread = 0.02 if name in ("cues", "tone") else 0.8 / math.sqrt(len(weights))
+        if name != "tone" and not name.endswith("bias"):
+            spread = 0.02 if name == "cues" else 0.8 / math.sqrt(len(weights))
             weights[:] = rng.normal(0, spread, weights.shape)
 
 
@@ -78,11 +78,12 @@ def learn(
     optimiser = Optimiser(weights, settings.weight_decay, adapting)
     budget = min(settings.messages, episodes.labelled * (_ADAPTING_PASSES if adapting else _PASSES))
     rounds = max(math.ceil(budget / _ROUND), 4)
-    examples = Examples(max(budget // rounds, 64))
+    examples = Examples(max(budget // rounds, 64), toned=bool(vectors))
     # Muon's steps are all of one length, so a fit with few of them needs longer ones to get anywhere.
     haste = min(max(math.sqrt(_LONG_FIT / budget), 1), 4)
     peak = settings.learning_rate / 7 if adapting else settings.learning_rate * haste
-    weights["opening_bias"][:] = 0
+    for name in LEANINGS:
+        weights[name][:] = getattr(settings, name)
     unused = _unused_rows(settings.without.split())
     _silence(weights, unused)
     # One thread is the fastest for matrices this small, and gives the same sums every time.
@@ -102,4 +103,3 @@ def learn(
                 optimiser.step(result.gradients, peak * warmth * (1 - (round_ + at / len(runs)) / rounds))
                 _silence(weights, unused)
             progress("Learning", (round_ + 1) / rounds)
-    weights["opening_bias"][:] = settings.opening_bias

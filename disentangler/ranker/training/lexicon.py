@@ -13,7 +13,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from disentangler.ranker import characters
 from disentangler.ranker.encoder import Encoder
 from disentangler.ranker.layout import CODE_POINTS, LEXICON, PIECES, STATIC, Record
-from disentangler.ranker.training.examples import Floats
+from disentangler.ranker.tone import Floats
 from disentangler.ranker.words import FIRST_WORD, piece_slot
 
 _RIDGE = 0.03

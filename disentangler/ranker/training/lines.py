@@ -1,5 +1,6 @@
 """Labelled chat in the plain form that the simulations cut up and rearrange."""
 
+import math
 import re
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable
@@ -84,6 +85,10 @@ def lines_of(transcript: Transcript, prefix: str) -> list[Line]:
 def _guess_parent(message: Message, addressee: str | None, earlier: list[Message]) -> str:
     addressed = [other for other in earlier if other.author == addressee]
     return message.reply_to or (addressed or earlier or [message])[-1].id
+
+
+def log_uniform(random: Random, low: float, high: float) -> float:
+    return low * math.exp(random.random() * math.log(high / low))
 
 
 def with_seconds(lines: list[Line], random: Random) -> list[Line]:

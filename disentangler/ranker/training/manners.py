@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from random import Random
 
 from disentangler.messages import Message
+from disentangler.ranker.training.casting import MAINTAINER
 from disentangler.ranker.training.lines import Line
-from disentangler.ranker.training.weaving import MAINTAINER
 
 _FOREIGN = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийклмнопщрстувшжыз")
 """Keeps which words are the same, and hides what they mean."""

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from disentangler.compiling import compiled
-from disentangler.ranker.training.examples import Floats
+from disentangler.ranker.tone import Floats
 from disentangler.ranker.training.gradients import Weights
 
 _CUE_DECAY = 3

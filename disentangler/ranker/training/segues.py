@@ -1,4 +1,4 @@
-"""How people word an opening when it is not their first."""
+"""How people lead up to an opening: with a greeting, or by saying that the subject changes."""
 
 from random import Random
 
@@ -17,7 +17,13 @@ _CHANGES = (
     *("me again", "new topic", "I'd like to ask something different", "something else entirely"),
 )
 _ANNOUNCEMENTS = tuple(start + change for start in ("", "ok, ", "so ", "anyway, ") for change in _CHANGES)
-SEGUES = _LEAD_INS + _ANNOUNCEMENTS
+_GREETINGS = tuple(
+    start + end
+    for start in ("hi", "Hi", "hey", "Hello", "good morning")
+    for end in ("", "!", " all", " everyone", " folks")
+)
+SEGUES = _LEAD_INS + _ANNOUNCEMENTS + _GREETINGS
+_SHORTEST_REQUEST = 30
 
 
 def announced(conversation: Conversation, random: Random) -> Conversation:
@@ -26,10 +32,20 @@ def announced(conversation: Conversation, random: Random) -> Conversation:
     segue = random.choice(_LEAD_INS if random.random() < 0.25 else _ANNOUNCEMENTS)
     if segue in _LEAD_INS or random.random() < 0.5:
         return [replace(first, text=f"{segue} {first.text}", sources=(*first.sources, segue)), *rest]
+    return _after(segue, random.uniform(10, 40), conversation)
+
+
+def greeted(conversation: Conversation, random: Random) -> Conversation:
+    """The opener says hello, and then types the request."""
+    if len(conversation[0].text) <= _SHORTEST_REQUEST:
+        return conversation
+    return _after(random.choice(_GREETINGS), random.lognormvariate(3.6, 0.9), conversation)
+
+
+def _after(segue: str, wait: float, conversation: Conversation) -> Conversation:
+    first, *rest = conversation
     id = f"{first.id} announced"
-    before = replace(
-        first, id=id, time=first.time - random.uniform(10, 40), text=segue, sources=(segue,), parents=(id,)
-    )
+    before = replace(first, id=id, time=first.time - wait, text=segue, sources=(segue,), parents=(id,))
     return [before, replace(first, parents=(id,)), *rest]
 
 

@@ -12,7 +12,7 @@ from benchmarks.chat import chat_transcript
 from disentangler import Transcript, UnbraidError, build_model, load_model, predict, train
 from disentangler.catalog import SHIPPED
 from disentangler.model_file import read_model_file
-from disentangler.ranker.layout import TONE
+from disentangler.ranker.layout import LEANINGS, TONE
 from disentangler.ranker.packing import unpack_network
 from disentangler.ranker.scorer import Ranker
 from disentangler.ranker.training import gradients
@@ -39,12 +39,12 @@ def made_up(text):
 TONED = Ranker(
     "semantic", MODEL.lexicon, unpack_network(read_model_file(SHIPPED / "semantic.model")), made_up, 384
 )
-TONED.network["opening_bias"] = 0
+TONED.network[list(LEANINGS)] = 0
 
 
 def played():
     episodes = Episodes(SAMPLE, simulated=0, seed=0)
-    episode, examples = episodes.draw(), Examples(80)
+    episode, examples = episodes.draw(), Examples(80, toned=True)
     examples.play(episode, TONED, {text: made_up(text) for text in episodes.texts()}, guided=False)
     return episode, examples, {name: TONED.network[name][0].copy() for name in TONED.network.dtype.names}
 

@@ -34,10 +34,10 @@ def test_the_encoder_can_come_from_a_folder(folder):
 
 
 def test_a_model_trained_with_a_chosen_encoder_finds_it_again(folder):
-    file = train(SAMPLE, "semantic", QUICK | {"encoder": folder})
+    file = train(SAMPLE, "semantic", {"encoder": folder})
 
     assert file.header.settings["encoder"] == folder
-    assert len({found.conversation for _, found in predict(build_model(file), SAMPLE[0].messages)}) > 1
+    assert score(SAMPLE, assign_all(build_model(file), SAMPLE)).one_to_one > 90
 
 
 def test_a_state_rebuilt_beside_the_old_one_encodes_only_what_changed(folder, monkeypatch):
