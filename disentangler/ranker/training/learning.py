@@ -24,7 +24,8 @@ _RUN, _RUNS_PER_BATCH = 16, 16
 """Neighbouring messages share most candidates, so a batch is made of a few runs of them."""
 _PASSES, _ADAPTING_PASSES = 60, 150
 """Each labelled message is seen about this often at most, in one guise or another."""
-_LONG_FIT = 1_000_000
+_SHORT_FIT, _LONG_FIT = 30_000, 1_000_000
+"""A fit from nothing needs the steps of a short one to learn anything, however few the labels are."""
 
 
 def initialise(model: Ranker, seed: int) -> None:
@@ -76,7 +77,9 @@ def learn(
     random, rng = Random(seed), np.random.default_rng(seed)
     weights = _weights_of(model)
     optimiser = Optimiser(weights, settings.weight_decay, adapting)
-    budget = min(settings.messages, episodes.labelled * (_ADAPTING_PASSES if adapting else _PASSES))
+    labelled = episodes.labelled
+    wanted = labelled * _ADAPTING_PASSES if adapting else max(labelled * _PASSES, _SHORT_FIT)
+    budget = min(settings.messages, wanted)
     rounds = max(math.ceil(budget / _ROUND), 4)
     examples = Examples(max(budget // rounds, 64), toned=bool(vectors))
     # Muon's steps are all of one length, so a fit with few of them needs longer ones to get anywhere.

@@ -106,6 +106,14 @@ def test_training_from_nothing_beats_the_gap_rule_on_other_chat(links):
     assert one_to_one(model, other) > one_to_one(load_model("gap"), other) + 20
 
 
+def test_a_few_dozen_labels_are_enough_to_beat_the_gap_rule():
+    other = [chat_transcript(800, 2)]
+
+    model = build_model(train([chat_transcript(60, 1)], "standard"))
+
+    assert one_to_one(model, other) > one_to_one(load_model("gap"), other) + 20
+
+
 def test_the_seed_decides_the_file():
     first, again, other = (train(SAMPLE, "standard", QUICK, seed=seed).to_bytes() for seed in (1, 1, 2))
 
