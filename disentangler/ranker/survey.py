@@ -21,7 +21,7 @@ def earlier(window: Record, back: int) -> Record:
 
 @compiled
 def log_plus_one(value: float) -> float:
-    """Several times faster than `math.log1p`, whose extra precision no feature keeps."""
+    """Faster than `math.log1p`, whose extra precision no feature keeps."""
     return math.log(1.0 + value)
 
 
